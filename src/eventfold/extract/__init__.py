@@ -1,0 +1,1 @@
+"""Find triggers and arguments: the shared-pass linker on ONNX Runtime."""
