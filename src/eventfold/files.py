@@ -10,6 +10,9 @@ from pathlib import Path
 
 from .errors import ModelError, StoreError
 
+#: The file that marks a folder as an eventfold output folder.
+STORE_NAME = "eventfold.db"
+
 
 def partial_path(path: Path) -> Path:
     """Where `path` is written before it takes its name."""

@@ -154,6 +154,11 @@ class Event(Record):
     review: Literal["accepted", "rejected"] | None = None
     collection: str | None = None
 
+    @property
+    def order(self) -> tuple[str, Citation]:
+        """The order of every table: by date, the undated last."""
+        return self.date or "~", self.mentions[0]
+
     def values(self, role: str) -> list[Value]:
         """The values of one role, best supported first."""
         return [value for value in self.arguments if value.role == role]

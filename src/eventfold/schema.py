@@ -38,6 +38,8 @@ class EventType(Struct):
     confused_with: list[str]
     #: Whether one occurrence commonly runs for weeks or over a wide area.
     extended: bool
+    #: Whether it can be the result of a type that it is confused with, whose row it then joins.
+    outcome: bool = False
 
 
 class _TypeEntry(Struct, forbid_unknown_fields=True):
@@ -45,6 +47,7 @@ class _TypeEntry(Struct, forbid_unknown_fields=True):
     category: Category = "other"
     confused_with: list[str] = []
     extended: bool = False
+    outcome: bool = False
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -121,7 +124,7 @@ def parse_schema(source: bytes, where: str) -> Schema:
                 usual = {"kind": role} if role in ("time", "place") else {}
                 merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role)
                 roles[role] = _levelled(role, merged, entry.category)
-            types[name] = EventType(entry.category, roles, entry.confused_with, entry.extended)
+            types[name] = EventType(entry.category, roles, entry.confused_with, entry.extended, entry.outcome)
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:
         reason = " ".join(str(error).split())
         raise ModelError(f"{where}: not a valid schema: {reason}. See docs/models.md for the format.") from error

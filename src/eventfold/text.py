@@ -12,6 +12,8 @@ from typing import Any
 import regex
 import sentencex
 
+from .lexicon import is_common
+
 HAN = regex.compile(r"\p{Han}")
 _LINE = regex.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _SENTENCE_END = regex.compile(r"[.!?。！？…:][\"'”’)」]*\s*$")
@@ -40,14 +42,14 @@ def unwrap(text: str) -> str:
         head, filled = following.strip().partition(" ")[0], len(line.rstrip())
         # A wrapper breaks a line only when the next word, or the next Han character, would not fit.
         needed = 2 if HAN.search(head) else len(head) + 1
-        full = 20 <= width <= 132 and filled + needed > width - 2 and not _SENTENCE_END.search(line[-8:])
+        full = 20 <= width <= 132 and filled + needed > 0.85 * width and not _SENTENCE_END.search(line[-8:])
         wrapped = filled and head and (head[0].islower() or full)
         parts += [line, " " * len(ending) if wrapped else ending]
     return "".join(parts)
 
 
 def uncapitalise(text: str) -> str:
-    """`text` with passages in capitals given the case that their words have elsewhere in it, else title case."""
+    """`text` with passages in capitals given the case that their words have elsewhere in it, or in news."""
     shouted = [match for match in _SHOUTED.finditer(text) if sum(len(w) > 3 for w in _WORD.findall(match[0])) >= 2]
     if not shouted:
         return text
@@ -55,7 +57,7 @@ def uncapitalise(text: str) -> str:
     usual = {word.upper(): word for word, _ in reversed(spellings.most_common())}
 
     def recase(word: regex.Match[str]) -> str:
-        spelt = usual.get(word[0]) or (word[0].capitalize() if len(word[0]) > 2 else word[0].lower())
+        spelt = usual.get(word[0]) or (word[0].lower() if is_common(word[0]) else word[0].capitalize())
         return spelt if len(spelt) == len(word[0]) else word[0]
 
     parts, done = [], 0
