@@ -1,0 +1,1 @@
+"""Give each argument its meaning: a date, a place, a number or an entity."""
