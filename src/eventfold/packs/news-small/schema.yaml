@@ -4,7 +4,7 @@ format: 1
 roles:
   time: {synonyms: [date, when, 时间, 日期]}
   place: {synonyms: [location, where, venue, 地点, 位置]}
-  killed: {kind: count, synonyms: [dead, death, fatality, fatalities, 死者, 死亡人数], supersedes: [injured, missing]}
+  killed: {kind: count, synonyms: [dead, deceased, death, fatality, fatalities, 死者, 死亡人数], supersedes: [injured, missing]}
   injured: {kind: count, synonyms: [wounded, hurt, injuries, 伤者, 受伤人数]}
   missing: {kind: count, synonyms: [unaccounted for, 失踪者, 失踪人数]}
   infected: {kind: count, synonyms: [case, patient, 感染者]}
@@ -120,7 +120,7 @@ types:
       giver: {synonyms: [presenter, 颁奖方]}
       time:
       place:
-  death: {category: other, roles: [deceased, cause, time, place]}
+  death: {category: other, outcome: true, roles: [deceased, cause, time, place]}
   birth:
     category: other
     roles: {child: {identifies: true}, parent: , time: , place: }

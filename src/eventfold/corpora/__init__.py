@@ -1,0 +1,1 @@
+"""Readers of labelled data: our annotated documents, and public corpora in their own formats."""

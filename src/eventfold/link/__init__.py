@@ -1,0 +1,1 @@
+"""Decide which mentions report one event: within each document, then across documents."""

@@ -1,0 +1,158 @@
+"""From articles to groups of mentions, one for each event."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..normalise.facts import Article, Report
+from ..normalise.votes import choose_place, choose_time
+from ..records import Record
+from ..schema import Schema
+from .candidates import propose
+from .claims import Claims
+from .cluster import Pair, agglomerate
+from .model import COLUMNS, LinkModel, inputs
+from .profile import Context, Profile, vector_of
+
+CANDIDATES = 16
+#: Within a document, a mention is proposed to this many before it of its family of types.
+_LOOK_BACK = 30
+
+
+class Group(NamedTuple):
+    """The mentions of one event, earliest first, and the weakest join between its documents."""
+
+    reports: list[Report]
+    weakest: float | None = None
+
+
+class Explanation(Record):
+    """Why two mentions were or were not joined."""
+
+    #: The probability that they are one event, and the mean probability between clusters that joins them.
+    probability: float
+    threshold: float
+    #: The disagreement that rules a join out, if there is one.
+    objection: str | None
+    #: The agreement features that are not zero.
+    features: dict[str, float]
+    #: The same evidence in words.
+    evidence: list[str]
+    #: Whether the two are in one row, and the reason in a sentence.
+    joined: bool = False
+    verdict: str = ""
+
+
+def _families(schema: Schema) -> dict[str, str]:
+    """A name for each set of types that confusion connects."""
+    family = {name: name for name in schema.types}
+    for name, entry in schema.types.items():
+        for other in entry.confused_with:
+            old, new = family[other], family[name]
+            family = {member: new if head == old else head for member, head in family.items()}
+    return family
+
+
+def weight(profile: Profile) -> float:
+    """An event that a document dwells on is better evidence than one it mentions in passing."""
+    return math.sqrt(len(profile.reports) + sum(len(report.facts) for report in profile.reports))
+
+
+class Linker:
+    def __init__(self, schema: Schema, model: LinkModel) -> None:
+        self.schema, self.model, self.families = schema, model, _families(schema)
+
+    def _claims(self, reports: Sequence[Report]) -> Claims:
+        where = choose_place(reports)
+        return Claims(self.schema, reports, choose_time(reports), where.site if where else None)
+
+    def profiles(self, article: Article) -> list[Profile]:
+        """The events of one document."""
+        reports, within = article.reports, self.model.settings.within
+        if not reports:
+            return []
+        context = Context(article)
+        if within is None or len(reports) == 1 or not reports[0].vector:
+            return [Profile([report], context) for report in reports]
+        vectors, earlier, pairs = np.stack([vector_of(report) for report in reports]), {}, []  # type: ignore[var-annotated]
+        for n, report in enumerate(reports):
+            before = earlier.setdefault(report.type, [])
+            pairs += [(m, n) for m in before[-_LOOK_BACK:]]
+            before.append(n)
+
+        def cosines(some: Sequence[Pair]) -> np.ndarray:
+            return np.array([vectors[i] @ vectors[j] for i, j in some]).round(4)
+
+        claims = [self._claims([report]) for report in reports]
+        clusters = agglomerate([1.0] * len(reports), pairs, cosines, within, (self.schema, claims))
+        return [Profile([reports[n] for n in cluster.members], context) for cluster in clusters]
+
+    def candidates(self, profiles: Sequence[Profile]) -> list[Pair]:
+        pairs = propose(profiles, self.families, CANDIDATES)
+        return [(i, j) for i, j in pairs if self.schema.may_link(profiles[i].type, profiles[j].type)]
+
+    def join(self, profiles: Sequence[Profile], threshold: float | None = None) -> list[Group]:
+        claims = [Claims(self.schema, p.reports, p.when, p.where.site if p.where else None) for p in profiles]
+        pairs = [(i, j) for i, j in self.candidates(profiles) if not claims[i].against(claims[j], self.schema)]
+        threshold = self.model.settings.threshold if threshold is None else threshold
+        clusters = agglomerate(list(map(weight, profiles)), pairs, partial(self.model, profiles), threshold, (self.schema, claims))
+        return [
+            Group(sorted((r for n in members for r in profiles[n].reports), key=lambda report: report.order), weakest)
+            for members, weakest in clusters
+        ]
+
+    def __call__(self, articles: Iterable[Article], threshold: float | None = None) -> list[Group]:
+        """`articles` come in their own order, so the groups never depend on the order of input."""
+        return self.join([profile for article in articles for profile in self.profiles(article)], threshold)
+
+    def profile_of(self, report: Report) -> Profile:
+        return next(profile for profile in self.profiles(report.article) if report in profile.reports)
+
+    def explain(self, first: Report, second: Report, joined: bool) -> Explanation:
+        a, b = self.profile_of(first), self.profile_of(second)
+        settings, together = self.model.settings, second in a.reports
+        if together:
+            a, b = Profile([first], a.context), Profile([second], a.context)
+        row = inputs([a, b], [(0, 1)], settings.types).features[0].tolist()
+        features = {name: round(value, 3) for name, value in zip(COLUMNS, row, strict=True) if value}
+        probability, threshold = float(self.model([a, b], [(0, 1)])[0]), settings.threshold
+        objection = self._claims(a.reports).against(self._claims(b.reports), self.schema)
+        if together:
+            probability, threshold = features.get("vector_cosine", 0.0), settings.within or 0.0
+            verdict = "Joined within their document: the model reads them as one event."
+        elif joined:
+            enough = probability >= threshold and not objection
+            verdict = "Joined: they agree." if enough else "Joined through the row's other reports, or by a correction."
+        elif objection:
+            verdict = f"Kept apart: {objection}."
+        elif probability < threshold:
+            verdict = "Kept apart: there is too little evidence that they are one event."
+        else:
+            verdict = "Kept apart: these two agree, but the rest of their rows do not, or a correction parted them."
+        return Explanation(probability, threshold, objection, features, _evidence(a, b, features), joined, verdict)
+
+
+def _evidence(a: Profile, b: Profile, features: dict[str, float]) -> list[str]:
+    lines = []
+    if a.when and b.when:
+        gap = a.when.gap(b.when)
+        lines.append(f"dates {gap} day(s) apart ({a.when}, {b.when})" if gap else f"dates agree ({max(a.when, b.when)})")
+    if a.where and b.where and "places_known" in features:
+        verb = "differ" if "place_distance" in features else "agree"
+        lines.append(f"places {verb} ({', '.join(dict.fromkeys([a.where.name, b.where.name]))})")
+    for feature, line in (
+        ("names_agree", "a name in the same role"), ("names_differ", "different names in one role"),
+        ("counts_agree", "the same figure"), ("counts_differ", "different figures"), ("copies", "one is a copy of the other"),
+    ):  # fmt: skip
+        if feature in features:
+            lines.append(line)
+    if shared := [term for term in a.sentences if term in b.sentences][:5]:
+        lines.append(f"shared words: {', '.join(shared)}")
+    if a.article.published and b.article.published and a.article is not b.article:
+        lines.append(f"published {a.article.published.gap(b.article.published)} day(s) apart")
+    return lines

@@ -1,0 +1,71 @@
+"""A row's time and place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+from ..normalise.dates import When
+from ..normalise.facts import Fact, Report
+from ..normalise.gazetteer import contains
+from ..normalise.places import Where
+from ..normalise.votes import choose_place, choose_time
+from ..text import fold
+from .values import Candidate, Cited, by_support
+
+#: A dateline says where today's news is, not where an event of long ago was.
+_DATELINE_DAYS = 31
+
+
+def _grouped(cited: Sequence[Cited], key: Callable[[Fact], Hashable]) -> list[Candidate]:
+    found: dict[Hashable, Candidate] = {}
+    for article, fact in cited:
+        found.setdefault((fact.role, key(fact)), Candidate(fact.role)).facts.append((article, fact))
+    return by_support(found.values())
+
+
+def _cited(reports: Sequence[Report], kind: str) -> list[Cited]:
+    return [(report.article, fact) for report in reports for fact in report.facts if fact.kind == kind]
+
+
+def settle_time(reports: Sequence[Report]) -> tuple[When | None, list[Candidate]]:
+    chosen = choose_time(reports)
+    candidates = _grouped(_cited(reports, "time"), lambda fact: fact.when or fold(fact.value))
+    for candidate in candidates:
+        when = candidate.facts[0][1].when
+        candidate.entity = str(when) if when else None
+        if when and chosen and when.gap(chosen):
+            candidate.reason = "another date is better supported"
+    return chosen, sorted(candidates, key=lambda candidate: candidate.entity != str(chosen))
+
+
+def _place_key(fact: Fact) -> Hashable:
+    where = fact.where
+    return where.site.id if where and where.site and where.exact else fold(fact.value)
+
+
+def _datelines(reports: Sequence[Report], when: When | None, stated: Where | None) -> list[Report]:
+    """Each document's dateline as a mention's place, where the text gives no known place or only the area around it."""
+    found = []
+    for report in {report.article: report for report in reports}.values():
+        article, dateline = report.article, report.article.dateline
+        if not dateline or not dateline.where or not dateline.where.site:
+            continue
+        recent = not when or (article.published and when.gap(article.published) <= _DATELINE_DAYS)
+        # An event in a country may be reported from its capital, so only a place that is unknown yields.
+        if recent and not (stated and stated.site):
+            found.append(Report(article, report.type, report.citation, report.happened, 1, b"", 0, (0, 0), [dateline]))
+    return found
+
+
+def settle_place(reports: Sequence[Report], when: When | None) -> tuple[Where | None, list[Candidate]]:
+    chosen = choose_place(reports)
+    if datelines := _datelines(reports, when, chosen):
+        reports, chosen = [*reports, *datelines], choose_place(datelines)
+    candidates = _grouped(_cited(reports, "place"), _place_key)
+    for candidate in candidates:
+        where = candidate.facts[0][1].where
+        if where and where.site:
+            candidate.entity = f"geonames:{where.site.id}" if where.exact else None
+            if chosen and chosen.site and not (contains(where.site, chosen.site) or contains(chosen.site, where.site)):
+                candidate.reason = "another place is better supported"
+    return chosen, sorted(candidates, key=lambda c: all(fact.where != chosen for _, fact in c.facts))

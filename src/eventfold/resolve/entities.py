@@ -1,0 +1,117 @@
+"""Fold the spellings of one entity into one value, and settle an entity that reports give two roles."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import permutations
+
+from ..normalise import names, quantities
+from ..normalise.facts import Fact, Report
+from ..normalise.names import Name
+from ..schema import Role
+from .values import Candidate
+
+#: Descriptions that stand for a body named elsewhere, as "the man" does for a person.
+_BODIES = {"company", "firm", "startup", "club", "team", "bank", "airline", "公司", "该公司"}
+
+
+def _identities(found: Iterable[Name]) -> dict[Name, Name]:
+    """The fullest form of each name. A short form that fits two entities stays alone."""
+    fullest: dict[Name, Name] = {}
+    index: dict[str, list[Name]] = defaultdict(list)
+    for name in sorted(set(found), key=lambda n: (-len(n.words), -len(n.key), n.key, n.entity or "")):
+        keys = {word[0] for word in name.words if word} | set(name.key if not name.key.isascii() else "") | {name.entity or ""}
+        known = {other for key in keys - {""} for other in index[key]}
+        matches = {fullest[other] for other in known if names.same(name, other)}
+        fullest[name] = matches.pop() if len(matches) == 1 else name
+        if not matches:
+            for key in keys:
+                index[key].append(name)
+    return fullest
+
+
+def is_ambiguous(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether a name is a short form of another value's, as "Orvane" is beside two people of that name."""
+    name = candidate.shown.name if candidate.shown else None
+    fuller = (o.shown.name for o in others if o.shown and o.shown.name and name and len(o.shown.name.key) > len(name.key))
+    return any(name and names.same(name, other) for other in fuller)
+
+
+def _refers_back(fact: Fact) -> bool:
+    """Whether a description speaks of one person or body, and not of a further one."""
+    if not fact.name or fact.name.named or fact.further or fact.part or fact.quantity.stated:
+        return False
+    return fact.name.key in _BODIES or quantities.count(fact.value).number == 1
+
+
+def _fold_descriptions(candidates: list[Candidate], reports: Sequence[Report]) -> list[Candidate]:
+    """Where a role has one name, "the mayor" in another mention is that person."""
+    named = [candidate for candidate in candidates if candidate.named]
+    if len(named) != 1:
+        return candidates
+    role = named[0].role
+    listed = {fact for report in reports if len(own := [f for f in report.facts if f.role == role]) > 1 for fact in own}
+    several = any((fact.quantity.number or 0) > 1 for candidate in candidates for _, fact in candidate.facts)
+    kept = []
+    for candidate in candidates:
+        if not several and all(_refers_back(fact) and fact not in listed for _, fact in candidate.facts):
+            named[0].facts += candidate.facts
+        else:
+            kept.append(candidate)
+    return kept
+
+
+def _settle(held: list[Candidate], role_of: Callable[[str], Role]) -> None:
+    """Mark the roles that one entity cannot keep."""
+    for loser, winner in permutations(held, 2):
+        theirs, ours = role_of(winner.role), role_of(loser.role)
+        if winner.reason or loser.reason:
+            continue
+        if loser.role in theirs.supersedes:
+            loser.reason = f"also reported as {winner.role}, which supersedes it"
+        elif (theirs.level or 1) < (ours.level or 1):
+            loser.reason = f"also reported as {winner.role}, a higher role"
+        elif theirs.level == ours.level and (loser.role in theirs.excludes or winner.role in ours.excludes):
+            if winner.support > loser.support or (winner.support == loser.support and winner.role < loser.role):
+                loser.reason = f"better supported as {winner.role}, which excludes it"
+
+
+def fold_entities(reports: Sequence[Report], role_of: Callable[[str], Role]) -> dict[str, list[Candidate]]:
+    """The values of every role that is no time, place or figure."""
+    cited = [(report.article, fact, fact.name) for report in reports for fact in report.facts if fact.name]
+    fullest = _identities(name for _, _, name in cited if name.named)
+    # A word that opens a sentence can look like a description in one place and a name in another.
+    by_words = {name.words: full for name, full in fullest.items()}
+    found: dict[tuple[str, object], Candidate] = {}
+    held: dict[Name, list[Candidate]] = defaultdict(list)
+    for article, fact, name in cited:
+        full = fullest.get(name) or (by_words.get(name.words) if fact.value[0].isupper() else None)
+        # "At least 12 people" and "12 people" differ in their bound, and "12" and "13" in their number.
+        key = (fact.role, full or (name.words, fact.quantity.number))
+        if key not in found:
+            found[key] = Candidate(fact.role, entity=full.entity if full else None)
+            if full:
+                held[full].append(found[key])
+        candidate = found[key]
+        candidate.facts.append((article, fact))
+        if full and (not candidate.shown or _fuller(fact, candidate.shown)):
+            candidate.shown = fact
+    for candidates in held.values():
+        _settle(candidates, role_of)
+    by_role = defaultdict(list)
+    for candidate in found.values():
+        by_role[candidate.role].append(candidate)
+    return {
+        role: _fold_descriptions([c for c in candidates if not c.reason], reports) + [c for c in candidates if c.reason]
+        if role_of(role).kind != "text"
+        else candidates
+        for role, candidates in by_role.items()
+    }
+
+
+def _fuller(fact: Fact, shown: Fact) -> bool:
+    def rank(f: Fact) -> tuple[int, bool, int]:
+        return len(f.name.words) if f.name else 0, not f.value.isupper(), len(f.name.key) if f.name else 0
+
+    return rank(fact) > rank(shown)
