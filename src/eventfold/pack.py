@@ -51,6 +51,8 @@ class Manifest(Struct, kw_only=True):
     #: The event types in the order of the trigger head's classes.
     types: list[str]
     lora_scale: float = 2.0
+    #: Whether one trigger can have events of several types.
+    shared_triggers: bool = False
     windows: Windows = msgspec.field(default_factory=Windows)
     calibration: Calibration = msgspec.field(default_factory=Calibration)
     #: SHA-256 of each binary file.
@@ -117,7 +119,7 @@ class Pack:
 
     @property
     def extraction_key(self) -> str:
-        """Changes whenever the mentions found in a text would."""
+        """Changes whenever the mentions found in a text would, their scores aside."""
         m = self.manifest
         roles = [(name, list(self.schema.types[name].roles)) for name in m.types]
-        return digest(self.encoder_key, m.windows, m.calibration, roles)
+        return digest(self.encoder_key, m.windows, m.shared_triggers, roles)

@@ -60,9 +60,10 @@ class Pipeline:
 
     @cached_property
     def extractor(self) -> Extractor:
+        from .extract.engine import load_engine
         from .extract.extractor import Extractor
 
-        return Extractor(self.pack, precision=self.precision, workers=self._workers)
+        return Extractor(self.pack.manifest, self.schema, load_engine(self.pack, self.precision), workers=self._workers)
 
     @cached_property
     def normaliser(self) -> Normaliser:

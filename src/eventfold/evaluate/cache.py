@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from ..extract.build import Precision
-from ..extract.extractor import REVISION, Extractor
+from ..extract.engine import load_engine
+from ..extract.extractor import REVISION, Extractor, probability
 from ..files import cached
-from ..pack import Pack
+from ..pack import Calibration, Pack
 from ..progress import track
 from ..records import AnnotatedDocument, Document, Mention
 from ..text import digest
 
+#: Scores are stored through this slope, which keeps large logits apart, so that the cache outlives a new calibration.
+_FLAT = 0.1
+
+
+def _logit(score: float | None) -> float:
+    clipped = min(max(score or 0.0, 1e-3), 1 - 1e-3)
+    return math.log(clipped / (1 - clipped)) / _FLAT
+
 
 class CachedExtractor:
-    def __init__(self, pack: Pack, precision: Precision = "int8") -> None:
+    def __init__(self, pack: Pack, precision: Precision = "int8", *, logits: bool = False) -> None:
+        """With `logits`, scores are the model's own logits."""
+        self._score = (lambda logit, _: logit) if logits else probability
         self.pack, self._precision = pack, precision
         self._loaded: Extractor | None = None
 
     def _extractor(self) -> Extractor:
-        self._loaded = self._loaded or Extractor(self.pack, precision=self._precision)
+        flat = msgspec.structs.replace(self.pack.manifest, calibration=Calibration((_FLAT, 0), (_FLAT, 0)))
+        self._loaded = self._loaded or Extractor(flat, self.pack.schema, load_engine(self.pack, self._precision))
         return self._loaded
 
     def _run(
@@ -35,6 +48,11 @@ class CachedExtractor:
         key = digest(self.pack.extraction_key, REVISION, self._precision, setting, *(d.text for d in documents))
         stored = (cached(f"corpus-{key}", build) / "mentions").read_bytes()
         found = msgspec.msgpack.decode(stored, type=list[list[Mention]])
+        calibration = self.pack.manifest.calibration
+        for mention in (mention for mentions in found for mention in mentions):
+            mention.score = mention.score and self._score(_logit(mention.score), calibration.trigger)
+            for argument in mention.args:
+                argument.score = self._score(_logit(argument.score), calibration.argument)
         return [AnnotatedDocument(document, mentions) for document, mentions in zip(documents, found, strict=True)]
 
     def extract(self, documents: Sequence[Document]) -> list[AnnotatedDocument]:

@@ -8,19 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..errors import InputError, ModelError
-from ..pack import GRAPHS, Pack
+from ..errors import InputError
+from ..pack import Manifest
 from ..records import AnnotatedDocument, Argument, Document, Mention, Span
-from .build import TOKENIZER, WORDS, Precision, built_model
+from ..schema import Schema
+from .engine import Engine
 from .queries import Queries, Trigger
 from .spans import best_spans, mend
-from .windows import Tokenizer, Tokens, Window, cut
+from .windows import Tokens, Window, cut
 
 #: Raise this when a change to this package alters what is found in a text: stores then read their documents again.
 REVISION = 1
@@ -41,17 +40,8 @@ class _Job:
     found: list[Mention]
 
 
-def _probability(logit: float, calibration: tuple[float, float]) -> float:
+def probability(logit: float, calibration: tuple[float, float]) -> float:
     return round(float(0.5 + 0.5 * np.tanh((calibration[0] * logit + calibration[1]) / 2)), 3)
-
-
-def _session(path: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # Whole batches on separate threads scale better than one batch on all, and sum in one order on any machine.
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def default_workers() -> int:
@@ -62,20 +52,12 @@ class Extractor:
     """A loaded model. It may be called from several threads at once."""
 
     def __init__(
-        self, pack: Pack, *, precision: Precision = "int8", workers: int | None = None, batch_tokens: int = 384
+        self, manifest: Manifest, schema: Schema, engine: Engine, *, workers: int | None = None, batch_tokens: int = 384
     ) -> None:
-        self.pack, self._workers, self._batch_tokens = pack, workers or default_workers(), batch_tokens
-        onnxruntime.disable_telemetry_events()
-        folder = built_model(pack, precision)
-        try:
-            with ThreadPoolExecutor(1) as pool:
-                sessions = pool.map(_session, [folder / name for name in GRAPHS])
-                self._tokenizer = Tokenizer(folder / TOKENIZER)
-                self._text, self._query = sessions
-            self._words = np.load(folder / WORDS, mmap_mode="r")
-        except Exception as error:  # Neither ONNX Runtime nor tokenizers has a base class for its errors.
-            raise ModelError(f"the model in {folder} is damaged ({error}). Delete the folder to rebuild it.") from error
-        self._queries = Queries(pack.schema, self._tokenizer, self._words)
+        self.manifest, self.schema, self.engine = manifest, schema, engine
+        self._tokenizer, self._words = engine.tokenizer, engine.words
+        self._workers, self._batch_tokens = workers or default_workers(), batch_tokens
+        self._queries = Queries(schema, engine.tokenizer, engine.words)
 
     def __call__(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
         """Find the mentions of each document, in input order."""
@@ -123,7 +105,7 @@ class Extractor:
 
     def _jobs(self, document: Document, given: list[Mention] | None) -> list[_Job]:
         tokens = self._tokenizer(document.text)
-        windows = cut(tokens, self.pack.manifest.windows)
+        windows = cut(tokens, self.manifest.windows)
         if given is None:
             return [_Job(tokens, window, self._tokenizer.framed(tokens, window), None, []) for window in windows]
         if any(mention.trigger is None for mention in given):
@@ -150,7 +132,7 @@ class Extractor:
         padding = np.full((len(jobs), length), _HIDDEN, dtype=np.float32)
         for n, job in enumerate(jobs):
             words[n, : len(job.ids)], padding[n, : len(job.ids)] = self._words[job.ids], 0
-        states, classes, links, *memory = self._text.run(None, {"words": words, "padding": padding})
+        states, classes, links, *memory = self.engine.text({"words": words, "padding": padding})
         for n, job in enumerate(jobs):
             text = {"states": states[n : n + 1], "padding": padding[n : n + 1]}
             text |= {f"memory.{k}": kept[n : n + 1] for k, kept in enumerate(memory)}
@@ -160,25 +142,27 @@ class Extractor:
                 self._read_events(job, triggers[k : k + _EVENTS_A_PASS], text, span_links, rich)
 
     def _find_triggers(self, job: _Job, classes: np.ndarray) -> list[tuple[Trigger, Mention]]:
-        manifest, typed = self.pack.manifest, classes[..., 1:]
+        manifest, typed = self.manifest, classes[..., 1:]
         top = typed.max(-1)
         odds = top + np.log(np.exp(typed - top[..., None]).sum(-1)) - classes[..., 0]
-        found: dict[Span, tuple[Trigger, Mention]] = {}
+        found: dict[tuple[Span, str], tuple[Trigger, Mention]] = {}
         for first, last, logit in best_spans(_without_frame(odds, len(job.ids)), 0):
             span = _characters(job, first, last)
             if span and job.window.core_start <= job.window.start + first - 1 < job.window.core_end:
-                name = manifest.types[int(typed[first, last - first].argmax())]
-                score = _probability(logit, manifest.calibration.trigger)
-                found.setdefault(span, (Trigger(first, last, name), Mention(name, span, score=score)))
-        return [found[span] for span in sorted(found)]
+                logits, score = typed[first, last - first], probability(logit, manifest.calibration.trigger)
+                # Types that share a trigger split its probability between them.
+                shared = np.flatnonzero(logits > logits.max() - 1) if manifest.shared_triggers else [logits.argmax()]
+                for name in (manifest.types[n] for n in shared):
+                    found.setdefault((span, name), (Trigger(first, last, name), Mention(name, span, score=score)))
+        return [found[key] for key in sorted(found)]
 
     def _place(self, job: _Job, classes: np.ndarray) -> list[tuple[Trigger, Mention]]:
         placed = []
         for mention in job.given or []:
             first, last = (min(n - job.window.start + 1, len(job.ids) - 2) for n in job.tokens.covering(*mention.trigger or (0, 0)))
             name = mention.type
-            if name not in self.pack.schema.types:
-                name = self.pack.manifest.types[int(classes[first : last + 1, 0, 1:].max(0).argmax())]
+            if name not in self.schema.types:
+                name = self.manifest.types[int(classes[first : last + 1, 0, 1:].max(0).argmax())]
             placed.append((Trigger(first, last, name), Mention(name, mention.trigger, cluster=mention.cluster)))
         return placed
 
@@ -186,15 +170,15 @@ class Extractor:
         self, job: _Job, events: list[tuple[Trigger, Mention]], text: dict[str, np.ndarray], links: np.ndarray, rich: bool
     ) -> None:
         inputs = self._queries(job.ids, [trigger for trigger, _ in events])
-        starts, ends, happened, vectors = self._query.run(None, inputs | text)
-        width, calibration = links.shape[1], self.pack.manifest.calibration.argument
+        starts, ends, happened, vectors = self.engine.query(inputs | text)
+        width, calibration = links.shape[1], self.manifest.calibration.argument
         ends = sliding_window_view(np.pad(ends, ((0, 0), (0, 0), (0, width - 1))), width, axis=-1)
         for e, (trigger, mention) in enumerate(events):
-            for r, role in enumerate(self.pack.schema.types[trigger.type].roles):
+            for r, role in enumerate(self.schema.types[trigger.type].roles):
                 spans: dict[Span, float] = {}
                 for first, last, logit in best_spans(starts[e, r, :, None] + ends[e, r] + links, 0):
                     if span := _characters(job, first, last):
-                        spans.setdefault(span, _probability(logit, calibration))
+                        spans.setdefault(span, probability(logit, calibration))
                 mention.args += [Argument(role, span, spans[span]) for span in sorted(spans)]
             parts = [vectors[e]]
             if rich:

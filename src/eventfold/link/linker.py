@@ -81,7 +81,7 @@ class Linker:
             return [Profile([report], context) for report in reports]
         vectors, earlier, pairs = np.stack([vector_of(report) for report in reports]), {}, []  # type: ignore[var-annotated]
         for n, report in enumerate(reports):
-            before = earlier.setdefault(report.type, [])
+            before = earlier.setdefault(self.families.get(report.type, report.type), [])
             pairs += [(m, n) for m in before[-_LOOK_BACK:]]
             before.append(n)
 

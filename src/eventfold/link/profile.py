@@ -68,7 +68,7 @@ class Context:
         self.names = bag(named if self.chinese else _proper(text))
         self.numbers = _numbers(found)
         self.length, self.mentions = len(found), len(article.reports)
-        where = article.dateline and article.dateline.where
+        where = (fact := article.dateline or article.setting) and fact.where
         self.site = where.site if where else article.home
         located = [self.site, article.home, *(fact.where.site for fact in facts if fact.where)]
         self.sites = frozenset(key for site in located if site for key in (site.id, site.region, site.country) if key)

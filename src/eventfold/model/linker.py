@@ -34,7 +34,7 @@ class QueryPass(NamedTuple):
     vectors: Tensor  # [events, VECTOR_SIZE]: unit length
 
 
-def _span_ends(x: Tensor, width: int) -> Tensor:
+def span_ends(x: Tensor, width: int) -> Tensor:
     """[windows, tokens, ...] -> [windows, tokens, width, ...]: the last token of each span, clamped to the window."""
     last = torch.arange(x.shape[1], device=x.device)[:, None] + torch.arange(width, device=x.device)
     return x[:, last.clamp(max=x.shape[1] - 1)]
@@ -96,10 +96,10 @@ class Linker(nn.Module):
         """`words` are word embeddings; `padding` is 0 on real tokens and `HIDDEN` on the rest."""
         positions = torch.arange(words.shape[1], device=words.device)
         states, memory = self._encode(words, positions, padding[:, None, None])
-        spans = self.trig_start(states)[:, :, None] + _span_ends(self.trig_end(states), TRIGGER_WIDTH)
+        spans = self.trig_start(states)[:, :, None] + span_ends(self.trig_end(states), TRIGGER_WIDTH)
         triggers = self.trig_type(functional.gelu(spans + self.trig_width.weight))
         opens, closes = self.link(states).split(LINK_SIZE, -1)
-        links = (opens[:, :, None] * _span_ends(closes, ARGUMENT_WIDTH)).sum(-1) / 8 + self.width.weight[:, 0]
+        links = (opens[:, :, None] * span_ends(closes, ARGUMENT_WIDTH)).sum(-1) / 8 + self.width.weight[:, 0]
         return TextPass(states, triggers, links, memory)
 
     def read_queries(

@@ -6,29 +6,42 @@ import logging
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
-from safetensors.torch import load_file, save_file
+import transformers
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
-from transformers import AutoModel
 
+from ..errors import ModelError
 from ..extract.build import merge_adapter
 from ..extract.hub import fetch
 from ..extract.queries import Queries, Trigger
 from ..extract.windows import Tokenizer, cut
-from ..pack import GRAPHS, RANGES, SCHEMA, WEIGHTS, Manifest, write_manifest
+from ..pack import GRAPHS, RANGES, SCHEMA, WEIGHTS, HubModel, Manifest, write_manifest
 from ..schema import Schema, parse_schema
 from .linker import Linker
 
 OPSET = 20
+#: The architectures whose layers the linker knows how to run.
+BERT_STYLE = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def load_backbone(model: HubModel) -> Any:
+    fetch(model, "config.json")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    backbone = transformers.AutoModel.from_pretrained(fetch(model, "model.safetensors").parent, dtype=torch.float32)
+    if backbone.config.model_type not in BERT_STYLE:
+        kinds = ", ".join(BERT_STYLE)
+        raise ModelError(f"{model.name} is a {backbone.config.model_type} model. Give a backbone of one of these kinds: {kinds}.")
+    return backbone
 
 
 def load_linker(manifest: Manifest, weights: Path) -> Linker:
     """The module with the backbone's weights, the adapter added to them, and the heads."""
-    fetch(manifest.backbone, "config.json")
-    backbone = AutoModel.from_pretrained(fetch(manifest.backbone, "model.safetensors").parent, add_pooling_layer=False)
-    linker = Linker(backbone, len(manifest.types))
+    linker = Linker(load_backbone(manifest.backbone), len(manifest.types))
     state = {name: tensor.numpy() for name, tensor in linker.state_dict().items()}
     ours = {name: tensor.float().numpy() for name, tensor in load_file(weights).items()}
     merged = {name: merge_adapter(name, state.__getitem__, ours, manifest.lora_scale) for name in state}
@@ -138,6 +151,6 @@ def finish_pack(folder: Path, manifest: Manifest, texts: Iterable[str]) -> None:
     tokenizer = Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
     queries = Queries(schema, tokenizer, linker.embeddings.word_embeddings.weight.detach().numpy())
     ranges = _measure_ranges(linker, tokenizer, queries, manifest, texts)
-    save_file({name: largest.half() for name, largest in ranges.items()}, folder / RANGES)
+    (folder / RANGES).write_bytes(save({name: largest.half() for name, largest in ranges.items()}))
     _export_graphs(linker, queries, schema, folder)
     write_manifest(folder, manifest)

@@ -22,6 +22,8 @@ class Article:
     #: The well-known place that it names most.
     home: Site | None = None
     dateline: Fact | None = None
+    #: The town that a local report without a dateline is set in.
+    setting: Fact | None = None
     #: The id of the earliest document with the same text, or nearly so. Its own when it is no copy.
     original: str = ""
     reports: list[Report] = field(default_factory=list)
@@ -54,6 +56,8 @@ class Fact:
     part: bool = False
     #: Whether its sentence counts it on top of earlier ones: "two others".
     further: bool = False
+    #: Whether its sentence gives it as the new total: "the toll rose to 31".
+    revises: bool = False
 
 
 @dataclass(slots=True, eq=False)

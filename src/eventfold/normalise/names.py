@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..lexicon import is_common, rarity
 from ..read import decode
 from ..text import HAN, fold, simplify
-from .quantities import head_noun
+from .quantities import ANY_PERSON, head_noun
 
 _TITLES = frozenset(
     "the mr mrs ms miss dr sir dame lord lady prof professor president prime minister vice senator sen rep governor gov mayor "
@@ -79,6 +79,8 @@ def is_named(value: str, capitals_tell: bool) -> bool:
     head = head_noun(value)
     if not any(letter.isupper() for letter in head) or all(word in _TITLES for word in fold(value).split()):
         return False
+    if head.lower() in ANY_PERSON:  # A headline's "Salina Man".
+        return False
     words = regex.findall(r"[^\W\d_]+", value)
     if regex.match(r"(?i)(?:at least|more than|about|(?!(?:19|20)\d\d )\d[\d,]*|one|two|three|four|five|six|seven|eight|nine|ten)\b(?![.-])", value):
         return False
@@ -96,7 +98,7 @@ def _initials(words: tuple[str, ...]) -> set[str]:
 
 
 def _spelt_alike(a: str, b: str) -> bool:
-    return a == b or (min(len(a), len(b)) >= 5 and a[0] == b[0] and Indel.normalized_similarity(a, b) >= 0.82)
+    return a == b or (min(len(a), len(b)) >= 5 and a[0] == b[0] and Indel.normalized_similarity(a, b) >= 0.8)
 
 
 def same(a: Name, b: Name) -> bool:

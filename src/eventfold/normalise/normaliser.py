@@ -15,7 +15,7 @@ from .copies import mark_copies
 from .datelines import find_datelines
 from .facts import Article, Fact, Report
 from .gazetteer import Gazetteer
-from .places import PlaceReader
+from .places import PlaceReader, Where
 
 _FUTURE = regex.compile(
     r"\b(?:will|shall|to be|scheduled|due|expect\w*|plan(?:s|ned|ning)?|set (?:to|for)|slated|upcoming|next|called for|"
@@ -25,6 +25,10 @@ _FUTURE = regex.compile(
 _INCLUDING = regex.compile(r"\b(?:includ\w+|among|of whom|of which|mostly|most of them|of them|of those)\b|其中|包括|含", regex.IGNORECASE)
 _OF_THEM = regex.compile(r".{0,30}?\b(?:of (?:them|whom|those|the (?:dead|injured|wounded|victims))|among (?:them|those|the))\b")
 _FURTHER = regex.compile(r"\b(?:another|others?|more(?! than)|further|additional|second)\b|另", regex.IGNORECASE)
+_REVISES = regex.compile(
+    r"\b(?:ris(?:e|en|es|ing)|rose|climb\w+|rais\w+|bring\w*|brought|revis\w+|lower\w+|jump\w+)\b.* to (?:at least |more than )?$"
+    r"|\b(?:a total of|in all,?) $|(?:升|增加?|修正|更正)[至到为]$|共造成$"
+)
 _NEAR = 60
 
 
@@ -71,13 +75,18 @@ class _Reading:
         article = self._article
         for (start, end), date in find_datelines(article.document.text):
             value = squeeze(article.document.text[start:end])
-            where = self._places(regex.sub(r"\p{Lu}[\p{Lu}'’]{2,}", lambda word: word[0].capitalize(), value))
+            where = self._places(value)
             if where.site:
-                fact = Fact("place", "place", value, self._cite((start, end)), self._sentences.index(start), 1.0, where=where)
-                article.dateline = fact
+                article.dateline = self._place_fact((start, end), where)
                 if date and not article.published:
                     article.published = dates.resolve(date, None)
                 return
+        if setting := self._places.setting:
+            article.setting = self._place_fact(*setting)
+
+    def _place_fact(self, span: Span, where: Where) -> Fact:
+        citation = self._cite(span)
+        return Fact("place", "place", squeeze(citation.text), citation, self._sentences.index(span[0]), 1.0, where=where)
 
     def _anchor(self, mention: Mention) -> Span | None:
         """The trigger or, without one, the sentence that holds most of the arguments."""
@@ -113,7 +122,7 @@ class _Reading:
             if fact.when:
                 self._dates[span] = sentence, fact.when
         elif kind == "place":
-            fact.where = self._places(value, self._text[end : end + _NEAR])
+            fact.where = self._places(fact.value if fact.value.split(",")[0].isupper() else value, self._text[end : end + _NEAR])
         elif kind in ("money", "measure"):
             fact.quantity = (quantities.money if kind == "money" else quantities.measure)(value, before)
         elif kind == "text":
@@ -123,6 +132,7 @@ class _Reading:
             if kind == "count":
                 fact.quantity = quantities.count(value, before, named=fact.name.named)
                 fact.further = bool(_FURTHER.search(before[-9:] + value))
+                fact.revises = bool(_REVISES.search(before))
         return fact
 
     def _previous_date(self, start: int, sentence: int) -> dates.When | None:

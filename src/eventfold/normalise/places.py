@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from ..lexicon import is_common
-from ..records import Place
+from ..records import Place, Span
 from ..text import HAN, fold, simplify, squeeze
 from .atlas import KIND, Site
 from .gazetteer import Gazetteer, contains, distance
@@ -31,6 +31,13 @@ _KIND_AFTER = regex.compile(r"[ ](?:province|state|region|oblast|governorate|pre
 _KIND_BEFORE = regex.compile(r"\b(?:province|state|region) of $", regex.IGNORECASE)
 _AREA = regex.compile(r"province|state|region|oblast|governorate|prefecture|territory|department|省|州|邦|自治区")
 _DISTRICT = regex.compile(r"county|district|parish|县|区|郡")
+_AMERICAN = regex.compile(r"\b(?:[Ss]heriff|\d00 block of|District Attorney|State (?:Police|Patrol|Troopers?))\b|\b911\b")
+_TOWN = r"(?<town>(?:(?:St|Ft|Mt)\. )?\p{Lu}\p{Ll}+(?: (?!Police|Fire|Metro)\p{Lu}\p{Ll}+){0,2})"
+_LOCAL = regex.compile(
+    rf"\b{_TOWN} (?:Metro(?:politan)? )?(?:[Pp]olice|PD|Fire|firefighters|officers?|detectives|home|house|apartment|neighbou?rhood)\b"
+    rf"|\b(?:[Pp]olice|home|house|apartment|neighbou?rhood|Street|Avenue|Road|Drive|Lane) in (?:(?:north|south)?(?:east|west)? )?{_TOWN}"
+)
+_SETTING_REACH = 3000
 _LONGEST_HAN_NAME = 12
 _SPECIFICITY = {None: 0, "country": 1, "region": 2, "district": 3, "town": 4}
 
@@ -78,12 +85,12 @@ class PlaceReader:
 
     def _sites(self, key: str, kind: str = "") -> dict[Site, float]:
         """Weights are in powers of ten of population. A stated kind, such as "province", rules out the others."""
-        found = {}
-        for site, main in self._gazetteer.find(key):
+        found, entries = {}, self._gazetteer.find(key)
+        for site, main in entries:
             size = math.log10(max(site.population, 3000 if site.precision == "district" else 300))
             # A town is meant more often than the region named after it.
-            found[site] = size + 0.8 * math.log10((2 + site.fame) / 30) - 1.3 * (not main) + {"country": 1.5, "region": -0.3}.get(site.precision, 0)
-        towns = {site.region: found[site] for site in found if site.precision == "town" and site.population > 20_000}
+            found[site] = size + 0.8 * math.log10((2 + site.fame) / 30) - 1.3 * (not main) + {"country": 0.9, "region": -0.3}.get(site.precision, 0)
+        towns = {s.region: found[s] for s, main in entries if main and s.precision == "town" and s.population > 20_000}
         for site in found:
             if site.precision == "region" and site.region in towns and not _AREA.search(kind):
                 found[site] = min(found[site], towns[site.region] - 0.5)
@@ -102,6 +109,8 @@ class PlaceReader:
         for found in _NAME.finditer(text):
             key = fold(found[0])
             kind = _KIND_AFTER.match(text, found.end()) or _KIND_BEFORE.search(text[: found.start()])
+            if _DIRECTION.fullmatch(f"{key} "):
+                continue
             if text[: found.start()].rstrip().endswith(",") and (state := self._sites(f", {key.replace(' ', '')}")):
                 yield _Part(key, state)
             elif (part := self._lookup(key, kind[0].lower() if kind else "")).sites:
@@ -157,8 +166,7 @@ class PlaceReader:
     def _parts(self, text: str) -> list[_Part]:
         """The names in a phrase, the most local first as far as the language's order tells."""
         text = squeeze(simplify(text[:300]))
-        if text.isupper() and len(text) > 4:
-            text = text.title()
+        text = regex.sub(r"\p{Lu}[\p{Lu}'’]{3,}|(?<=\p{Lu}{4} )\p{Lu}{2,3}\b|\b\p{Lu}{2,3}(?= \p{Lu}{4})", lambda word: word[0].capitalize(), text)
         return self._chinese_parts(text) if HAN.search(text) else list(self._english_parts(text))
 
     def _names_in_text(self) -> Iterator[str]:
@@ -187,9 +195,26 @@ class PlaceReader:
         ranked = sorted(self.mentioned.items(), key=lambda item: -item[1][1])
         return [(key, site) for key, (site, _) in ranked[:60]]
 
+    @cached_property
+    def _american(self) -> bool:
+        return bool(_AMERICAN.search(self._text))
+
+    @cached_property
+    def setting(self) -> tuple[Span, Where] | None:
+        """The one town whose police, hospitals or residents a local report speaks of, and where it first does."""
+        counts: Counter[Site] = Counter()
+        first: dict[Site, tuple[Span, Where]] = {}
+        for found in _LOCAL.finditer(self._text, 0, _SETTING_REACH):
+            where = self(found["town"], self._text[found.end("town") : found.end("town") + 40])
+            if where.site and where.exact and where.site.precision == "town" and fold(found["town"]) == where.keys[0]:
+                counts[where.site] += 1
+                first.setdefault(where.site, (found.span("town"), where))
+        ranked = counts.most_common(2)
+        return first[ranked[0][0]] if ranked and (len(ranked) == 1 or ranked[0][1] >= 2 * ranked[1][1]) else None
+
     def _support(self, site: Site, own_key: str) -> float:
         """How strongly the document's other places point to a site."""
-        best = 0.0
+        best = 1.2 if site.country == "US" and self._american else 0.0
         for key, other in self._distinct_mentioned:
             if key != own_key and other.country == site.country:
                 near = other.precision == "town" and (distance(site, other) or 1e9) < 100
@@ -213,11 +238,16 @@ class PlaceReader:
         if not scores:
             return None
         best = max(scores, key=lambda site: (scores[site], site.id))
-        rivals = [score for site, score in scores.items() if site.region != best.region and site.id != best.id]
+        rivals = [score for site, score in scores.items() if site.region != best.region and not contains(best, site)]
         # An obscure namesake abroad is likelier to be a neighbourhood that the gazetteer lacks.
         foreign = scores[best] < 4.3 and any(s.country != best.country and k != part.key for k, s in self._distinct_mentioned)
         unsupported = scores[best] == part.sites[best]
-        return None if (rivals and scores[best] - max(rivals) < 0.45) or (foreign and unsupported) or scores[best] < 1.5 else best
+        # So is, in a local report, a middling town far from every other place in it.
+        elsewhere = [s for k, s in self._distinct_mentioned if k != part.key and s.country == best.country and s.region]
+        stray = self._american and best.precision == "town" and best.population < 200_000 and not around(best)
+        stray = stray and bool(elsewhere) and all(s.region != best.region and (distance(s, best) or 1e9) > 150 for s in elsewhere)
+        close_call = bool(rivals) and scores[best] - max(rivals) < 0.45
+        return None if close_call or (foreign and unsupported) or stray or scores[best] < 1.5 else best
 
     def __call__(self, value: str, after: str = "") -> Where:
         """`after` is the text that follows the phrase, which may go on with ", Texas"."""
@@ -235,7 +265,10 @@ class PlaceReader:
         chosen = [self._choose(part, [o for o in parts + context if o is not part]) for part in parts]
         found = [(n, site) for n, site in enumerate(chosen) if site]
         if not found:
-            return Where(name, keys=keys)
+            # Of a phrase around a name that several places bear, the name is what can be kept.
+            shared = next((part.key for part in parts if part.sites and part.key.isascii()), None)
+            spelt = shared and regex.search(rf"(?i)\b{regex.escape(shared)}\b", name)
+            return Where(spelt[0], keys=(shared or "", *keys)) if spelt else Where(name, keys=keys)
         first, site = found[0]
         for n, other in found[1:]:
             if other.id != site.id and contains(site, other) and not contains(other, site):

@@ -42,15 +42,20 @@ _NUMBER = regex.compile(ENGLISH)
 _HAN_NUMBER = regex.compile(CHINESE)
 #: What follows a number that is an age, a model or a time, and so counts nothing.
 _NO_COUNT = regex.compile(
-    r"(?:\s?-?\s?(?:and|to|,)?\s?\d*)[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?|yo)\b|st\b|nd\b|rd\b|th\b"
+    r"(?:\s?-?\s?(?:and|to|,)?\s?\d*)[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?|y[./]?o)\b|st\b|nd\b|rd\b|th\b"
     r"|[\s-]*(?:%|percent|per cent)|-(?:stor|time|grade)|[多余周]?(?:岁|个月|年|月|日|号|%)"
 )
 _HAN_COUNTER = regex.compile(r"[多余来]?(?:[名人位个例户家口者]|$|[至到~-])")
-_PLURAL = regex.compile(r"(?:[^su']s|men|people|children|police|staff|personnel|crew|family|forces?|youth|rest|both|all)$")
+_PLURAL = regex.compile(r"(?:[^su']s|men|people|children|police|staff|personnel|crew|family|forces?|rest|both|all)$")
+#: Nouns that could describe anyone in a report, whatever else they are called.
+ANY_PERSON = frozenset(
+    "man woman boy girl child kid baby infant toddler teen teenager juvenile youth person victim male female old one "
+    "son daughter brother sister mother father mom dad wife husband 男子 女子 男孩 女孩".split()
+)
 _ANYONE = {"people", "person", "other", "victim", "more", "individual", "live", "death", "patient", "case", "body", "bodie"}
 _PERSON = regex.compile(
     r"(?:man|boy|girl|child|baby|toddler|infant|teen|teenager|person|son|daughter|wife|husband|mother|father|mom|dad|"
-    r"brother|sister|friend|cousin|uncle|aunt|niece|nephew|old|victim|suspect|another|adult|kid|guard|pilot|judge|chief|"
+    r"brother|sister|friend|cousin|uncle|aunt|niece|nephew|old|victim|suspect|another|adult|kid|juvenile|youth|male|female|guard|pilot|judge|chief|"
     r"nurse|priest|deputy|[ae]nt|ist|ian|er|or|ee)$|(?:男子|女子|男孩|女孩|男童|女童|少年|少女|司机|驾驶员|儿子|女儿|妻子|丈夫|父亲|母亲|老人|主人|婴儿|某+)$"
 )
 
@@ -130,9 +135,9 @@ def count(value: str, before: str = "", *, named: bool = False) -> Quantity:
         # A count leads its phrase: the 41 of "Daniel Orvane, 41" and the 93 of "Flight 93" do not.
         found = [
             m for m in _NUMBER.finditer(text)
-            if not _NO_COUNT.match(text, m.end()) and not named and not text[: m.start()].rstrip().endswith((",", "(", "aged", "age"))
+            if not _NO_COUNT.match(text, m.end()) and not named and not text[: m.start()].rstrip().endswith((",", "("))
         ]  # fmt: skip
-    if found:
+    if found and not regex.search(r"\bage[ds]?\b", text[: found[0].start()]):
         return _read(found[0], before)._replace(noun=noun)
     if regex.match(r"both\b|(?:a |the )?(?:couple|pair|twins)$|夫妇|夫妻", text):
         return Quantity(2, "exact", stated=True, noun=noun)

@@ -46,7 +46,8 @@ def choose_time(reports: Iterable[Report]) -> When | None:
 
 def choose_place(reports: Iterable[Report]) -> Where | None:
     """A place that the gazetteer knows wins over one that it lacks, such as a street."""
-    located = [(report, fact) for report, fact in facts_of(reports, "place") if fact.where]
+    # "His home" names no place.
+    located = [(r, f) for r, f in facts_of(reports, "place") if f.where and (f.where.keys or not f.value.isascii())]
     located = _realised_first([(r, f) for r, f in located if f.where and f.where.site] or located)
     first: dict[object, Where] = {}
     votes = [
@@ -54,4 +55,4 @@ def choose_place(reports: Iterable[Report]) -> Where | None:
         for report, fact in located
         if (where := fact.where)
     ]
-    return _vote(votes, Where.contains, lambda where, mentions: (mentions, where.specificity, bool(where.keys)))
+    return _vote(votes, Where.contains, lambda where, mentions: (mentions, where.specificity))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from ..normalise.dates import When
 from ..normalise.facts import Fact, Report
@@ -43,24 +45,30 @@ def _place_key(fact: Fact) -> Hashable:
     return where.site.id if where and where.site and where.exact else fold(fact.value)
 
 
-def _datelines(reports: Sequence[Report], when: When | None, stated: Where | None) -> list[Report]:
-    """Each document's dateline as a mention's place, where the text gives no known place or only the area around it."""
+def _implied(reports: Sequence[Report], when: When | None, stated: Where | None) -> list[Report]:
+    """Each document's dateline as a mention's place, where the text gives no known place or only the region around it.
+
+    Without a dateline, the town that a local report is set in serves for its main event and for street addresses.
+    """
     found = []
-    for report in {report.article: report for report in reports}.values():
-        article, dateline = report.article, report.article.dateline
-        if not dateline or not dateline.where or not dateline.where.site:
+    for article, own in groupby(reports, lambda report: report.article):
+        first, *rest = own
+        main = 2 * (1 + len(rest)) > len(article.reports) > 2 or any(f.where for r in (first, *rest) for f in r.facts)
+        fact = article.dateline or (article.setting if main else None)
+        if not fact or not fact.where or not (site := fact.where.site):
             continue
-        recent = not when or (article.published and when.gap(article.published) <= _DATELINE_DAYS)
-        # An event in a country may be reported from its capital, so only a place that is unknown yields.
-        if recent and not (stated and stated.site):
-            found.append(Report(article, report.type, report.citation, report.happened, 1, b"", 0, (0, 0), [dateline]))
+        recent = not when or not article.dateline or (article.published and when.gap(article.published) <= _DATELINE_DAYS)
+        # An event anywhere in a country is reported from its capital, so a country does not yield to a dateline.
+        around = stated.site if stated else None
+        if recent and (not around or (around.precision == "district" and around.region == site.region and not article.dateline)):
+            found.append(replace(first, facts=[fact]))
     return found
 
 
 def settle_place(reports: Sequence[Report], when: When | None) -> tuple[Where | None, list[Candidate]]:
     chosen = choose_place(reports)
-    if datelines := _datelines(reports, when, chosen):
-        reports, chosen = [*reports, *datelines], choose_place(datelines)
+    if implied := _implied(reports, when, chosen):
+        reports, chosen = [*reports, *implied], choose_place(implied)
     candidates = _grouped(_cited(reports, "place"), _place_key)
     for candidate in candidates:
         where = candidate.facts[0][1].where

@@ -6,14 +6,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
 
+import regex
+
 from ..normalise import names, quantities
 from ..normalise.facts import Fact, Report
 from ..normalise.names import Name
 from ..schema import Role
+from ..text import fold
 from .values import Candidate
 
 #: Descriptions that stand for a body named elsewhere, as "the man" does for a person.
 _BODIES = {"company", "firm", "startup", "club", "team", "bank", "airline", "公司", "该公司"}
+_SURVIVAL = regex.compile(r"(?i)injur(?:ed|ing|es)|wound(?:ed|ing)|hurt|miss|surviv|[伤傷]|失[踪蹤联聯]")
+_SEXES = {
+    "male": {"man", "boy", "son", "father", "dad", "husband", "brother", "男子", "男孩"},
+    "female": {"woman", "girl", "daughter", "mother", "mom", "wife", "sister", "女子", "女孩"},
+}
 
 
 def _identities(found: Iterable[Name]) -> dict[Name, Name]:
@@ -102,12 +110,50 @@ def fold_entities(reports: Sequence[Report], role_of: Callable[[str], Role]) -> 
     by_role = defaultdict(list)
     for candidate in found.values():
         by_role[candidate.role].append(candidate)
-    return {
-        role: _fold_descriptions([c for c in candidates if not c.reason], reports) + [c for c in candidates if c.reason]
-        if role_of(role).kind != "text"
-        else candidates
-        for role, candidates in by_role.items()
-    }
+    for role, candidates in by_role.items():
+        if role_of(role).kind != "text":
+            standing = [candidate for candidate in candidates if not candidate.reason]
+            by_role[role] = _fold_descriptions(standing, reports) + [c for c in candidates if c.reason]
+    for role in by_role:
+        for ended in role_of(role).supersedes:
+            _supersede_descriptions(by_role[role], by_role.get(ended, []), reports)
+    return dict(by_role)
+
+
+def _sentences(candidates: Sequence[Candidate]) -> set[tuple[str, int]]:
+    return {(article.id, fact.sentence) for candidate in candidates for article, fact in candidate.facts}
+
+
+def _traits(candidates: Sequence[Candidate]) -> list[set[str]]:
+    """The ages and the sexes that descriptions give."""
+    words = {word for candidate in candidates for _, fact in candidate.facts for word in fold(fact.value).split()}
+    return [set(filter(str.isdecimal, words)), {sex for sex, nouns in _SEXES.items() if words & nouns}]
+
+
+def _supersede_descriptions(later: Sequence[Candidate], earlier: Sequence[Candidate], reports: Sequence[Report]) -> None:
+    """The boy who "was shot" is the one who died, unless something tells the two apart.
+
+    A report that speaks of a death and also says "injured" is speaking of two people.
+    """
+    later = [candidate for candidate in later if not candidate.reason]
+    facts = [fact for candidate in later for _, fact in candidate.facts]
+    if not later or any((fact.quantity.number or 0) > 1 for fact in facts):
+        return
+    nouns, sentences, traits = {fact.quantity.noun for fact in facts}, _sentences(later), _traits(later)
+    knowing = {article for candidate in later for article, _ in candidate.facts}
+    survivors = {f for r in reports if r.article in knowing and _SURVIVAL.search(r.citation.text) for f in r.facts}
+    for candidate in earlier:
+        own = [fact for _, fact in candidate.facts]
+        noun = own[0].quantity.noun
+        vague = not any(c.named for c in later) if candidate.named else noun in quantities.ANY_PERSON or noun in nouns or not noun
+        if (
+            vague
+            and not candidate.reason
+            and all(fact.quantity.number == 1 and not fact.further and fact not in survivors for fact in own)
+            and not sentences & _sentences([candidate])
+            and all(not a or not b or a & b for a, b in zip(traits, _traits([candidate]), strict=True))
+        ):
+            candidate.reason = f"also reported as {later[0].role}, which supersedes it"
 
 
 def _fuller(fact: Fact, shown: Fact) -> bool:

@@ -34,6 +34,14 @@ class _Statement:
         return {fact.quantity.noun for fact in self.items.values()}
 
     @property
+    def is_further(self) -> bool:
+        return len(self.items) == 1 and all(fact.further and fact.quantity.number == 1 for fact in self.items.values())
+
+    @property
+    def revises(self) -> bool:
+        return any(fact.revises for fact in self.items.values())
+
+    @property
     def unit(self) -> str | None:
         return next(iter(self.items.values())).quantity.unit
 
@@ -56,15 +64,21 @@ def _is_subgroup(part: _Statement, whole: _Statement) -> bool:
     return part.total < whole.total and "" not in part.nouns and broader
 
 
+def _own_figure(statements: Sequence[_Statement]) -> _Statement:
+    """One report's figure: the one that it repeats most, and then the one that it leads with."""
+    whole = [s for s in statements if not any(s.is_further or _is_subgroup(s, other) for other in statements[:4] if other is not s)]
+    votes = Counter(statement.total for statement in whole)
+    return max(whole, key=lambda statement: (statement.revises, votes[statement.total]), default=statements[0])
+
+
 def _winner(statements: Sequence[_Statement]) -> _Statement | None:
     """The latest report's figure. An undated report is earlier than any dated one, and a reprint is no later."""
-    largest: dict[str, _Statement] = {}
+    by_article = defaultdict(list)
     for statement in statements:
-        known = largest.get(statement.article.id)
-        if statement.stated and (known is None or (statement.total > known.total and statement.unit == known.unit)):
-            largest[statement.article.id] = statement
+        if statement.stated:
+            by_article[statement.article].append(statement)
     first: dict[tuple[str, float], _Statement] = {}
-    for statement in largest.values():
+    for statement in map(_own_figure, by_article.values()):
         first.setdefault((statement.article.original, statement.total), statement)
     if not first:
         return None
@@ -82,7 +96,7 @@ def _winner(statements: Sequence[_Statement]) -> _Statement | None:
 def _why_lost(candidate: Candidate, winner: _Statement) -> str:
     published = [article.published for article, _ in candidate.facts if article.published]
     if any(article is winner.article for article, _ in candidate.facts):
-        return "the same report gives a higher figure"
+        return "the same report gives another figure more weight"
     if winner.article.published and not published:
         return "an undated figure does not override a dated one"
     if winner.article.published and min(published) < winner.article.published:
@@ -120,11 +134,8 @@ def settle_figures(candidates: Sequence[Candidate], kind: Kind) -> list[Candidat
     kept = _merge_alike([candidate for candidate in candidates if not candidate.reason])
     statements = _statements(kept, kind)
     winner = _winner(statements)
-    named = defaultdict(set)
-    for statement in statements:
-        named[statement.article.id] |= {c for c, fact in statement.items.items() if fact.name and fact.name.named}
-    # A report that lists more people than the stated total knows more than the total did.
-    listed = max([*map(len, named.values()), *(len(s.items) for s in statements if not s.stated)], default=0)
+    # A sentence that lists more people than the stated total knows more than the total did.
+    listed = max((len(statement.items) for statement in statements if not statement.stated), default=0)
     if winner is None or (kind == "count" and listed > winner.total):
         _number_people(kept, [statement for statement in statements if not statement.stated])
         total = sum(candidate.quantity.number or 0 for candidate in kept)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from ..extract.extractor import Extractor
+from ..evaluate.cache import CachedExtractor
 from ..pack import Calibration, Pack
 from ..records import AnnotatedDocument
 
-#: Scores are rounded, so they are read through this slope to keep large logits apart.
-_FLAT = 0.1
 
 
 def fit_logistic(features: np.ndarray, right: np.ndarray, penalty: float = 0.01) -> np.ndarray:
@@ -33,16 +29,15 @@ def _platt(scored: Sequence[tuple[float | None, bool]]) -> tuple[float, float]:
     if len({right for _, right in scored}) < 2:
         return 1.0, 0.0
     scores, right = np.array(scored, dtype=float).T
-    slope, intercept = fit_logistic(logit(scores.clip(1e-3, 1 - 1e-3)) / _FLAT, right)
+    slope, intercept = fit_logistic(scores, right)
     return round(float(slope), 3), round(float(intercept), 3)
 
 
 def calibrate(pack: Pack, held_out: Sequence[AnnotatedDocument]) -> Calibration:
     """A trigger is right when its span and type are; an argument, when its trigger, span and role are."""
-    flat = copy.copy(pack)
-    flat.manifest = msgspec.structs.replace(pack.manifest, calibration=Calibration((_FLAT, 0), (_FLAT, 0)))
+    extracted = CachedExtractor(pack, logits=True).extract([gold.document for gold in held_out])
     triggers, arguments = [], []
-    for gold, found in zip(held_out, Extractor(flat)(gold.document for gold in held_out), strict=True):
+    for gold, found in zip(held_out, extracted, strict=True):
         true = {(m.type, m.trigger) for m in gold.events}
         true_args = {(m.type, m.trigger, a.role, a.span) for m in gold.events for a in m.args}
         for m in found.events:

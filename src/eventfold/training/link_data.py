@@ -95,7 +95,7 @@ def _finer_than_rows(a: Profile, b: Profile) -> bool:
     return story_of(a) == story_of(b)
 
 
-def _never(a: Profile, b: Profile) -> bool:
+def never(a: Profile, b: Profile) -> bool:
     return False
 
 
@@ -108,6 +108,12 @@ def _by_incident(gold: Sequence[AnnotatedDocument]) -> list[AnnotatedDocument]:
         )
         for g in gold
     ]
+
+
+def held_out_examples(
+    pipeline: Pipeline, found: Sequence[AnnotatedDocument], gold: Sequence[AnnotatedDocument], types: Sequence[str]
+) -> Examples:
+    return examples(*event_pairs(pipeline, with_gold_clusters(found, gold)), types, _labelled_apart)
 
 
 def default_examples(pipeline: Pipeline, data: Path, held_out: Sequence[AnnotatedDocument]) -> Iterator[Examples]:
@@ -124,14 +130,14 @@ def default_examples(pipeline: Pipeline, data: Path, held_out: Sequence[Annotate
     yield examples(*event_pairs(pipeline, found_in(read_annotated(data / "news/train.jsonl.gz"))), types, _labelled_apart)
     yield examples(*event_pairs(pipeline, found_in(read_ecb(data / "xd/ecbplus", "train"))), types, _finer_than_rows)
     shootings = found_in(_by_incident(read_gvc(data / "xd/gvc", "train")))
-    yield examples(*event_pairs(pipeline, shootings), types, _never)
+    yield examples(*event_pairs(pipeline, shootings), types, never)
 
     anchors = mention_profiles(pipeline.normaliser(usable(extractor.given_triggers(read_cles(data / "xd/cles", "dev")))))
-    yield examples(anchors, mention_pairs(anchors, by_topic=False), types, _never, 0.5)
+    yield examples(anchors, mention_pairs(anchors, by_topic=False), types, never, 0.5)
 
     invented = extractor.extract(invented_reports(pipeline.normaliser.gazetteer, _INVENTED_STORIES))
     for annotated in invented:
         for mention in annotated.events:
             if pipeline.schema.may_link(mention.type, annotated.document.get("type")):
                 mention.cluster = annotated.document.get("story")
-    yield examples(*event_pairs(pipeline, invented), types, _never)
+    yield examples(*event_pairs(pipeline, invented), types, never)

@@ -51,7 +51,7 @@ roles:
 types:
   attack:
     category: attack
-    confused_with: [battle, death]
+    confused_with: [battle, accident, death]
     roles: [attacker, target, weapon, killed, injured, time, place]
   battle:
     category: attack

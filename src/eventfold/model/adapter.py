@@ -1,0 +1,85 @@
+"""A linker that can be trained: frozen backbone weights with low-rank updates (LoRA), and the heads."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..extract.engine import Engine
+from ..extract.windows import Tokenizer
+from .linker import Linker
+
+RANK = 32
+
+
+class LowRankLinear(nn.Module):
+    """`W x + b + scale B A x`, with the update applied as two thin products."""
+
+    def __init__(self, frozen: nn.Linear, rank: int, scale: float, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.scale = scale
+        self.weight = nn.Parameter(frozen.weight.detach().to(dtype), requires_grad=False)
+        self.bias = nn.Parameter(frozen.bias.detach().to(dtype), requires_grad=False)
+        self.lora_A = nn.Parameter(torch.randn(rank, frozen.in_features) / frozen.in_features**0.5)
+        self.lora_B = nn.Parameter(torch.zeros(frozen.out_features, rank))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.to(self.weight.dtype)
+        frozen = functional.linear(x, self.weight, self.bias)
+        return torch.addmm(frozen, functional.linear(x, self.lora_A), self.lora_B.T, alpha=self.scale)
+
+
+def trainable_linker(
+    backbone: Any, types: Sequence[str], scale: float, dtype: torch.dtype, start: tuple[Sequence[str], Mapping[str, Tensor]] | None
+) -> Linker:
+    """`start` is the types and weights of a pack to continue from. Its types that are not wanted are dropped."""
+    backbone.requires_grad_(False)
+    linker = Linker(backbone, len(types))
+    rank = next((len(w) for name, w in start[1].items() if name.endswith("lora_A")), RANK) if start else RANK
+    for name, module in list(linker.encoder.named_modules()):
+        if isinstance(module, nn.Linear):
+            linker.encoder.set_submodule(name, LowRankLinear(module, rank, scale, dtype))
+    with torch.no_grad():
+        for zeroed in (linker.film, linker.dist, linker.width, linker.trig_width, linker.pair):
+            for parameter in zeroed.parameters():
+                parameter.zero_()
+        linker.kind.weight.normal_(std=0.02)
+        # Nearly every span is no trigger and no argument.
+        linker.trig_type.bias[0], linker.role.bias[-2:] = 6, -3
+        if start:
+            known, weights = {name: n for n, name in enumerate(start[0], 1)}, dict(start[1])
+            for name, own in linker.trig_type.named_parameters(prefix="trig_type"):
+                theirs = weights.pop(name)
+                own[0] = theirs[0]
+                for n, kind in enumerate(types, 1):
+                    # A new type starts as the average event, with a little noise to tell it from other new types.
+                    own[n] = theirs[known[kind]] if kind in known else theirs[1:].float().mean(0) + own[n] / 4
+            linker.load_state_dict(weights, strict=False)
+    return linker.eval()  # The recipe uses no dropout inside the encoder.
+
+
+def trained_weights(linker: nn.Module) -> dict[str, Tensor]:
+    return {name: parameter.detach().cpu().clone() for name, parameter in linker.named_parameters() if parameter.requires_grad}
+
+
+def torch_engine(linker: Linker, tokenizer: Tokenizer, words: np.ndarray, dtype: torch.dtype) -> Engine:
+    """The module behind the extractor's interface, to score it during training."""
+    device = linker.kind.weight.device
+
+    def run(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        tensors = {name: torch.from_numpy(array).to(device) for name, array in inputs.items()}
+        with torch.no_grad(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+            if "words" in tensors:
+                *outputs, memory = linker.read_text(**tensors)
+                outputs += memory
+            else:
+                memory = [tensors.pop(name) for name in list(tensors) if name.startswith("memory.")]
+                outputs = list(linker.read_queries(**tensors, memory=memory))
+        return [output.float().cpu().numpy() for output in outputs]
+
+    return Engine(tokenizer, words, run, run)
