@@ -84,7 +84,9 @@ class Pack:
             )
         try:
             self.manifest = self._read_manifest()
-            self.schema = parse_schema((self.folder / SCHEMA).read_bytes(), str(self.folder / SCHEMA))
+            source = (self.folder / SCHEMA).read_bytes()
+            self.schema = parse_schema(source, str(self.folder / SCHEMA))
+            self.schema_text = source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
             for name in (WEIGHTS, RANGES, *GRAPHS, *([LINK] if LINK in self.manifest.checksums else [])):
                 if _checksum(self.folder / name) != self.manifest.checksums.get(name):
                     raise self._damaged(self.folder / name, "its checksum is not the one in the manifest")

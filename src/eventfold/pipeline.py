@@ -6,10 +6,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
+from .extract import REVISION as EXTRACT_REVISION
 from .link.linker import Group, Linker
 from .link.model import LinkModel
 from .normalise.facts import Article
@@ -18,9 +20,10 @@ from .normalise.names import alias_table, read_aliases
 from .normalise.normaliser import Normaliser
 from .pack import Pack
 from .read import ReadOptions, Source, Unreadable, distinct, read
-from .records import AnnotatedDocument, Document, Event
+from .records import AnnotatedDocument, Citation, Document, Event
 from .resolve.resolver import Method, Resolver
 from .table import Table
+from .text import digest
 
 if TYPE_CHECKING:
     from .extract.build import Precision
@@ -55,8 +58,25 @@ class Pipeline:
         self.pack = Pack(model if isinstance(model, str) else Path(model))
         self.schema, self.precision, self.method, self._workers = self.pack.schema, precision, resolver, workers
         self.places = Path(places).resolve() if places else None
-        self.aliases = alias_table(aliases or {}, "aliases") if not isinstance(aliases, str | os.PathLike) else read_aliases(Path(aliases))
+        self.aliases = read_aliases(Path(aliases)) if isinstance(aliases, str | os.PathLike) else aliases or {}
+        self._entities = alias_table(self.aliases, str(aliases) if isinstance(aliases, str | os.PathLike) else "aliases")
         self.linker = Linker(self.schema, LinkModel.of(self.pack))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments that make this pipeline again."""
+        places = self.places and str(self.places)
+        return {"model": self.pack.source, "aliases": self.aliases, "places": places, "resolver": self.method, "precision": self.precision}
+
+    @property
+    def extraction_key(self) -> str:
+        """Changes whenever a text would have to be read again."""
+        return digest(self.pack.extraction_key, self.pack.manifest.calibration, self.precision, EXTRACT_REVISION)
+
+    def table_key(self, collection: str | None) -> str:
+        """Changes whenever the same mentions could give other rows."""
+        places = self.places and self.places.exists() and self.places.stat().st_mtime_ns
+        return digest(version("eventfold"), self.settings, places, self.pack.schema_text, self.pack.manifest.checksums, collection)
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -67,7 +87,7 @@ class Pipeline:
 
     @cached_property
     def normaliser(self) -> Normaliser:
-        return Normaliser(self.schema, Gazetteer(self.places), self.aliases)
+        return Normaliser(self.schema, Gazetteer(self.places), self._entities)
 
     @property
     def resolver(self) -> Resolver:
@@ -100,8 +120,8 @@ class Pipeline:
         themes = [self.linker(found, self.linker.model.settings.collection_threshold) for found in members.values()]
         return [max(groups, key=_coverage) for groups in themes if groups]
 
-    def resolve(self, group: Group, collection: str | None = None, type_name: str | None = None) -> Event:
-        event = self.resolver(group, type_name)
+    def resolve(self, group: Group, collection: str | None = None, type_name: str | None = None, chosen: Mapping[str, Citation] | None = None) -> Event:
+        event = self.resolver(group, type_name, chosen or {})
         event.collection = str(group.reports[0].article.document.get(collection)) if collection else None
         return event
 

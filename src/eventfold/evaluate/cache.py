@@ -8,9 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from ..extract import REVISION
 from ..extract.build import Precision
 from ..extract.engine import load_engine
-from ..extract.extractor import REVISION, Extractor, probability
+from ..extract.extractor import Extractor, probability
 from ..files import cached
 from ..pack import Calibration, Pack
 from ..progress import track

@@ -63,6 +63,19 @@ def match_rows(rows: Sequence[Event], gold: Sequence[GoldEvent]) -> list[tuple[i
     return best_matching({(r, g): count for (r, g), count in shared.items() if rows[r].type == gold[g].type})
 
 
+def real_rows(rows: Sequence[Event], gold: Sequence[GoldEvent]) -> set[int]:
+    """The rows that hold a trigger of a gold event of their type."""
+    return {r for r, g in _shared_triggers(rows, gold) if rows[r].type == gold[g].type}
+
+
+def calibration_error(rows: Sequence[Event], real: set[int]) -> float:
+    """The mean gap between confidence and the share of real rows, over bins of a tenth."""
+    gaps: dict[int, float] = defaultdict(float)
+    for r, row in enumerate(rows):
+        gaps[min(9, int(10 * row.confidence))] += row.confidence - (r in real)
+    return share(sum(map(abs, gaps.values())), len(rows))
+
+
 def table_scores(documents: Sequence[AnnotatedDocument], rows: Sequence[Event]) -> dict[str, Score | float]:
     gold = gold_events(documents)
     matched, shared = match_rows(rows, gold), _shared_triggers(rows, gold)
@@ -79,6 +92,7 @@ def table_scores(documents: Sequence[AnnotatedDocument], rows: Sequence[Event]) 
         "cell": Score.of(right, cells, sum(len(event.spans()) for event in gold)),
         "wrong merges": share(sum(count > 1 for count in merged.values()), len(rows)),
         "duplicates": share(sum(count > 1 for count in split.values()), len(gold)),
+        "calibration error": calibration_error(rows, real_rows(rows, gold)),
     }
 
 

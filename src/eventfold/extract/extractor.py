@@ -21,8 +21,6 @@ from .queries import Queries, Trigger
 from .spans import best_spans, mend
 from .windows import Tokens, Window, cut
 
-#: Raise this when a change to this package alters what is found in a text: stores then read their documents again.
-REVISION = 1
 #: A window is padded to a multiple of this, and batched only with its like, so its result is the same in any batch.
 _LENGTH_STEP = 4
 _TOKENS_A_ROUND = 8000

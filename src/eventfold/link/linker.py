@@ -113,6 +113,16 @@ class Linker:
     def profile_of(self, report: Report) -> Profile:
         return next(profile for profile in self.profiles(report.article) if report in profile.reports)
 
+    def likeness(self, report: Report, others: Sequence[Report]) -> float:
+        """How likely one mention is, on average, to be the event of some others. A claim against one counts as -1."""
+        own = self.profile_of(report)
+        scores = []
+        for other in others:
+            theirs = Profile([other], Context(other.article))
+            against = self._claims(own.reports).against(self._claims([other]), self.schema)
+            scores.append(1 if other in own.reports else -1 if against else float(self.model([own, theirs], [(0, 1)])[0]))
+        return sum(scores) / len(scores)
+
     def explain(self, first: Report, second: Report, joined: bool) -> Explanation:
         a, b = self.profile_of(first), self.profile_of(second)
         settings, together = self.model.settings, second in a.reports

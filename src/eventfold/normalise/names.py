@@ -26,7 +26,7 @@ _TITLES = frozenset(
 )
 _HAN_SUFFIX = regex.compile(r"(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$")
 _HAN_DESCRIPTION = regex.compile(
-    r"(?:人|人口|者|员|方|民|众|兵|徒|犯|匪|客|生|工|童|孩|警|军|手|们|家|子|男|女|司机|少年|婴儿|父亲|母亲|丈夫|女儿|政府|部门|当局|车|船|机|楼|房|屋)$"
+    r"(?:人|人口|者|员|方|民|众|兵|徒|犯|匪|客|生|工|童|孩|警|军|手|们|家|子|男|女|司机|少年|婴儿|父亲|母亲|丈夫|女儿|政府|部门|当局|(?<!..汽)车|船|机|楼|房|屋)$"
     r"|^[该这那其此]|[0-9一两二三四五六七八九十数多几][名位个人家辆架艘]|^(?:公司|企业|法院|医院|学校|工厂|仓库)$"
 )
 _HAN_PERSON = regex.compile("[王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许邓冯曹曾彭肖田董潘袁蔡蒋]\\p{Han}?[军民生兵方]")
@@ -126,12 +126,12 @@ def same(a: Name, b: Name) -> bool:
     return all(any(_spelt_alike(word, other) for other in remaining) for word in short)
 
 
-def read_aliases(path: Path) -> dict[str, str]:
+def read_aliases(path: Path) -> Any:
     """A knowledge base from a file: in YAML or JSON, each name with its aliases; in CSV, a row for each name."""
     try:
         text = decode(path.read_bytes())
         if path.suffix.casefold() in (".yaml", ".yml", ".json"):
-            return alias_table(yaml.load(text, yaml.BaseLoader), str(path))
+            return yaml.load(text, yaml.BaseLoader)
         lines = io.StringIO(text, newline="")
         rows = [[cell.strip() for cell in row if cell.strip()] for row in csv.reader(lines, delimiter=max(",;\t", key=text.count))]
     except (OSError, yaml.YAMLError, csv.Error, RecursionError) as error:
@@ -140,7 +140,7 @@ def read_aliases(path: Path) -> dict[str, str]:
     for row in rows:
         if row and not (row[1:] and row[1].casefold().startswith("alias")):
             entries.setdefault(row[0], []).extend(row[1:])
-    return alias_table(entries, str(path))
+    return entries
 
 
 def alias_table(entries: Any, where: str) -> dict[str, str]:

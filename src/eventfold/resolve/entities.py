@@ -53,6 +53,28 @@ def _refers_back(fact: Fact) -> bool:
     return fact.name.key in _BODIES or quantities.count(fact.value).number == 1
 
 
+def _fold_shorter(candidates: list[Candidate]) -> list[Candidate]:
+    """Fold "warehouse" into "textile warehouse", where that is the only description that it can be short for."""
+    described = {
+        name.words: candidate
+        for candidate in candidates
+        if not candidate.named and (name := candidate.facts[0][1].name) and not candidate.facts[0][1].quantity.stated
+    }
+    longer = defaultdict(list)
+    for words in sorted(described, key=len, reverse=True):
+        candidate = described[words]
+        fuller = longer.get(words, [])
+        apart = any(fact.further for _, fact in candidate.facts) or _sentences([candidate]) & _sentences(fuller)
+        if len(fuller) == 1 and not apart:
+            fuller[0].shown = fuller[0].shown or fuller[0].facts[0][1]
+            fuller[0].facts += candidate.facts
+            candidate.facts = []
+        else:
+            for start in range(1, len(words)):
+                longer[words[start:]].append(candidate)
+    return [candidate for candidate in candidates if candidate.facts]
+
+
 def _fold_descriptions(candidates: list[Candidate], reports: Sequence[Report]) -> list[Candidate]:
     """Where a role has one name, "the mayor" in another mention is that person."""
     named = [candidate for candidate in candidates if candidate.named]
@@ -94,7 +116,7 @@ def fold_entities(reports: Sequence[Report], role_of: Callable[[str], Role]) -> 
     found: dict[tuple[str, object], Candidate] = {}
     held: dict[Name, list[Candidate]] = defaultdict(list)
     for article, fact, name in cited:
-        full = fullest.get(name) or (by_words.get(name.words) if fact.value[0].isupper() else None)
+        full = fullest.get(name) or (by_words.get(name.words) if not fact.value[0].islower() else None)
         # "At least 12 people" and "12 people" differ in their bound, and "12" and "13" in their number.
         key = (fact.role, full or (name.words, fact.quantity.number))
         if key not in found:
@@ -113,7 +135,7 @@ def fold_entities(reports: Sequence[Report], role_of: Callable[[str], Role]) -> 
     for role, candidates in by_role.items():
         if role_of(role).kind != "text":
             standing = [candidate for candidate in candidates if not candidate.reason]
-            by_role[role] = _fold_descriptions(standing, reports) + [c for c in candidates if c.reason]
+            by_role[role] = _fold_descriptions(_fold_shorter(standing), reports) + [c for c in candidates if c.reason]
     for role in by_role:
         for ended in role_of(role).supersedes:
             _supersede_descriptions(by_role[role], by_role.get(ended, []), reports)

@@ -155,15 +155,17 @@ def _apply(winner: _Statement, candidates: Sequence[Candidate], statements: Sequ
         if s.total == winner.total or s.unit != winner.unit or _is_subgroup(s, winner)
         for candidate in s.items
     }
-    same_figure = {fact.quantity[::2][:2]: candidate for candidate, fact in winner.items.items() if fact.quantity.stated}
-    for candidate in candidates:
+    same_figure = {(fact.quantity.number, fact.quantity.unit): candidate for candidate, fact in winner.items.items() if fact.quantity.stated}
+    for candidate in sorted(candidates, key=lambda candidate: candidate in winner.items):
         fact = candidate.facts[0][1]
         if candidate in winner.items:
             shown = winner.items[candidate]
-            candidate.quantity, candidate.shown = shown.quantity, candidate.shown or shown
+            # A headline has "Six" where the text has "Six workers".
+            fuller = (f for a, f in candidate.facts if a is winner.article and f.quantity[:2] == shown.quantity[:2])
+            candidate.quantity, candidate.shown = shown.quantity, candidate.shown or max(fuller, key=lambda f: len(f.value))
         elif all(f.part for _, f in candidate.facts):
             continue
-        elif len(winner.items) == 1 and fact.quantity.stated and (twin := same_figure.get(fact.quantity[::2][:2])):
+        elif len(winner.items) == 1 and fact.quantity.stated and (twin := same_figure.get((fact.quantity.number, fact.quantity.unit))):
             twin.facts += candidate.facts
             candidate.facts = []
         elif fact.quantity.stated and candidate not in agreeing:

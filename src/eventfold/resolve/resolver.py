@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
 from ..link.linker import Group
 from ..normalise.dates import When
 from ..normalise.facts import Report
+from ..normalise.names import same
 from ..normalise.places import Where
+from ..normalise.quantities import Quantity
 from ..records import Citation, Conflict, Event
 from ..schema import Role, Schema
 from ..text import digest, fold
@@ -83,15 +85,45 @@ def _by_rules(reports: Sequence[Report]) -> Settled:
     return when, where, [candidate for _, candidate in ranked]
 
 
+def _prefer(role: str, citation: Citation, settled: Settled) -> Settled:
+    """Make the value with this citation win: the figures, dates, places or roles that it contradicts lose."""
+    when, where, candidates = settled
+    found = next(((c, fact) for c in candidates if c.role == role for _, fact in c.facts if fact.citation == citation), None)
+    if found is None:
+        return settled
+    winner, fact = found
+    for other in candidates:
+        theirs = other.facts[0][1]
+        if other.role != role:
+            contradicts = bool(winner.reason and fact.name and theirs.name and fact.name.named and same(fact.name, theirs.name))
+        elif fact.when and theirs.when:
+            contradicts = fact.when.gap(theirs.when) > 0
+        elif fact.where and theirs.where:
+            contradicts = bool(theirs.where.site) and not (fact.where.contains(theirs.where) or theirs.where.contains(fact.where))
+        else:
+            contradicts = fact.quantity.stated and other.quantity.stated
+            if fact.quantity.stated and not contradicts:
+                other.quantity = Quantity()
+        if contradicts and other is not winner:
+            other.reason = other.reason or "a correction chose another value"
+    others_counted = any(c.role == role and c.quantity.stated and not c.reason for c in candidates)
+    winner.reason = None
+    winner.quantity = fact.quantity if fact.quantity.stated or not others_counted else Quantity()
+    when, where = fact.when if fact.kind == "time" else when, fact.where or where
+    return when, where, [winner, *(candidate for candidate in candidates if candidate is not winner)]
+
+
 class Resolver:
     def __init__(self, schema: Schema, confidence_weights: Sequence[float] = (), method: Method = "hierarchy") -> None:
         self.schema, self._weights, self._method = schema, confidence_weights, method
 
-    def __call__(self, group: Group, type_name: str | None = None) -> Event:
-        """`type_name` overrides the type that the reports give."""
+    def __call__(self, group: Group, type_name: str | None, chosen: Mapping[str, Citation]) -> Event:
+        """`type_name` overrides the type that the reports give, and `chosen` the value that wins in a role."""
         name = type_name or _type_of(group.reports, self.schema)
         reports = [report.as_type(name, self.schema) for report in group.reports]
         when, where, candidates = _by_rules(reports) if self._method == "rules" else _by_hierarchy(reports, self.schema, name)
+        for role, citation in chosen.items():
+            when, where, candidates = _prefer(role, citation, (when, where, candidates))
         order = {role: n for n, role in enumerate(self.schema.type(name).roles)}
         values = [c.to_value() for c in sorted(candidates, key=lambda c: order.get(c.role, len(order)))]
         return Event(

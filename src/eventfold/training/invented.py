@@ -89,9 +89,11 @@ class _Inventor:
     def reports(self, story: _Story, name: str) -> list[Document]:
         pick, documents, count = self._random, [], story.count
         dated = pick.random() < 0.8
-        for n, lag in enumerate(sorted(pick.choices([0, 0, 0, 1, 1, 2, 3, 5], k=pick.randint(1, 4)))):
+        for n, lag in enumerate(sorted(pick.choices([0] * 6 + [1] * 4 + [2, 2, 3, 3, 5, 5, 20, 90], k=pick.randint(1, 4)))):
             chinese = pick.choice(story.languages) == "zh"
             template = pick.choice([t for t in self._templates[story.kind] if bool(HAN.search(t)) == chinese])
+            if template.startswith("?"):
+                template, lag = template[1:], -pick.choice([3, 10, 30, 60, 120, 250])
             published = story.day + timedelta(lag) if dated and pick.random() < 0.93 else None
             if n and story.kind.startswith(("attack", "accident", "disaster", "fire")) and pick.random() < 0.5:
                 count += pick.randint(1, 2 * count)

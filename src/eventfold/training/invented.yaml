@@ -1,4 +1,5 @@
 # Sentences from which `invented.py` makes short, invented reports for the link model to learn on.
+# A sentence that starts with ? tells of the event as a plan, weeks or months before it.
 # person, other, company and rival are names; n is a count; at is the place and on the date, either of which may be empty.
 attack:
   - "Gunmen shot and killed {person}{at}{on}."
@@ -56,6 +57,7 @@ death:
 departure:
   - "{person} resigned as chief executive of {company}{on}."
   - "{company} said that {person} stepped down{on}."
+  - "?{person} will step down as head of {company}."
   - "{on}{person}辞去{company}首席执行官职务。"
 appointment:
   - "{company} appointed {person} as finance director{on}."
@@ -64,7 +66,9 @@ appointment:
 acquisition:
   - "{company} acquired {rival} for ${n} million{on}."
   - "{company} completed its takeover of {rival}{on}."
-  - "{company} has agreed to buy {rival}."
+  - "?{company} has agreed to buy {rival}."
+  - "?{company} plans to acquire {rival} for ${n} million, pending approval."
+  - "?{company}计划收购{rival}。"
   - "{rival} was sold to {company}{on}."
   - "{on}{company}收购了{rival}。"
 funding:
@@ -74,10 +78,12 @@ funding:
 layoff:
   - "{company} laid off {n} workers{at}{on}."
   - "{company} cut {n} jobs{on}."
+  - "?{company} said that it will lay off {n} workers{at}."
   - "{on}{company}裁员{n}人。"
 launch:
   - "{company} unveiled the {rival} phone{at}{on}."
   - "The {rival} was released by {company}{on}."
+  - "?{company} is expected to release the {rival} phone."
   - "{on}{company}{at}发布了{rival}手机。"
 lawsuit:
   - "{person} sued {company}{at}{on}."
@@ -90,6 +96,7 @@ protest:
 meeting:
   - "{person} met {other}{at}{on}."
   - "{other} and {person} held talks{at}{on}."
+  - "?{person} is due to meet {other}{at}."
   - "{on}{person}{at}会见了{other}。"
 election:
   - "{person} won the mayoral election{at}{on}, beating {other}."

@@ -10,7 +10,7 @@ import numpy as np
 from ..corpora.annotated import read_annotated
 from ..evaluate.cache import CachedExtractor
 from ..evaluate.scores import Score
-from ..evaluate.tables import gold_events, match_rows, table_scores
+from ..evaluate.tables import gold_events, real_rows, table_scores
 from ..link.model import GENERAL, LinkModel
 from ..pack import LINK, write_manifest
 from ..pipeline import Pipeline
@@ -43,7 +43,7 @@ def _tune(pipeline: Pipeline, model: LinkModel, gold: Sequence[AnnotatedDocument
 
     settings.threshold = max(_THRESHOLDS, key=merit)
     groups = pipeline.linker(articles)
-    real = {row for row, _ in match_rows([pipeline.resolve(group) for group in groups], gold_events(gold))}
+    real = real_rows([pipeline.resolve(group) for group in groups], gold_events(gold))
     if 0 < len(real) < len(groups):
         right = np.array([n in real for n in range(len(groups))])
         weights = fit_logistic(np.array([evidence(group.reports) for group in groups]), right, penalty=1)

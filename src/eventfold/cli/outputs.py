@@ -1,0 +1,75 @@
+"""The commands that work on an output folder: `serve`, `export`, `remove` and `explain`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..progress import say
+from .options import Folder, needing
+
+
+def serve(
+    out: Folder,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, Option(envvar="EVENTFOLD_TOKEN", help="What every request must carry.")] = None,
+) -> None:
+    """Review and correct a table in the browser, and serve its HTTP API."""
+    with needing("serve"):
+        from ..serve.server import run_server
+
+    run_server(out, host, port, token)
+
+
+def export(
+    out: Folder,
+    file: Annotated[Path, Argument(metavar="FILE", help="Ending in .csv, .jsonl, .parquet, .xlsx or .geojson.")],
+    training: Annotated[bool, Option("--training", help="Write the reviewed documents for `eventfold train`.")] = False,
+    type: Annotated[str | None, Option(help="Only events of this type.")] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="Only from this year, month or day.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Only up to this one.")] = None,
+    min_confidence: Annotated[float | None, Option(min=0, max=1, help="Only this confident or more.")] = None,
+) -> None:
+    """Write the table, with its corrections, in another format."""
+    from ..workspace import Workspace
+
+    Workspace(out).export(file, training=training, type=type, since=since, until=until, min_confidence=min_confidence)
+    say(f"Wrote {file}")
+
+
+def remove(out: Folder, ids: Annotated[list[str], Argument(metavar="ID...", help="As in documents.csv.")]) -> None:
+    """Forget documents, with their text and the values that came from them."""
+    from ..workspace import Workspace
+
+    workspace = Workspace(out)
+    workspace.remove(ids)
+    say(f"Removed {len(set(ids)):,} document(s). {len(workspace):,} event(s) remain.")
+
+
+def explain(
+    out: Folder,
+    first: Annotated[str, Argument(metavar="FIRST", help="An event's id, or a mention as DOCUMENT:OFFSET.")],
+    second: Annotated[str, Argument(metavar="SECOND", help="Likewise.")],
+) -> None:
+    """Say why two mentions were or were not joined."""
+    from ..records import Citation
+    from ..workspace import Workspace
+
+    workspace = Workspace(out)
+
+    def mention(name: str) -> Citation:
+        document, _, offset = name.rpartition(":")
+        if not (document and offset.isdecimal()):
+            return workspace.event(name).mentions[0]
+        cited = [m for event in workspace.events(document=document) for m in event.mentions if m.document == document]
+        return min(cited, key=lambda m: abs(m.start - int(offset)), default=Citation(document, int(offset), int(offset), ""))
+
+    pair = mention(first), mention(second)
+    why = workspace.explain(*pair)
+    lines = [f"{m.text!r} at {m.start} of {m.document!r}" for m in pair]
+    print(*lines, why.verdict, f"Probability {why.probability:.2f}; a join needs {why.threshold:.2f}.", sep="\n")
+    for line in why.evidence:
+        print(f"- {line}")

@@ -1,0 +1,1 @@
+"""Write rows as files: tables, GeoJSON and the report."""

@@ -1,0 +1,1 @@
+"""Apply the user's corrections on top of what the model predicted."""

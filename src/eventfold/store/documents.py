@@ -1,0 +1,94 @@
+"""Documents and their mentions in the store."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from ..read import Unreadable, other_id
+from ..records import AnnotatedDocument, Document, Mention
+from ..text import digest
+from .database import LISTED, as_json
+
+Change = Literal["new", "changed", "unchanged"]
+_DOCUMENT, _MENTIONS = msgspec.json.Decoder(Document), msgspec.msgpack.Decoder(list[Mention])
+
+
+class Listing(NamedTuple):
+    """A line of `documents.csv`."""
+
+    document: Document
+    date: str | None
+    events: int
+    copy_of: str | None
+
+
+def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
+    """Add a document or bring it up to date. Returns its id in the store."""
+    content, query = digest(document.text), "SELECT content, origin, document FROM documents WHERE id = ?"
+    known = db.execute(query, (document.id,)).fetchone()
+    # The file 1.txt of another folder is another document, not a new version of this one.
+    if known and document.origin and known[1] != document.origin:
+        renamed = msgspec.structs.replace(document, id=other_id(document))
+        theirs = db.execute(query, (renamed.id,)).fetchone()
+        if theirs or known[0] != content:
+            document, known = renamed, theirs
+    encoded = as_json(document)
+    if known is None:
+        db.execute("INSERT INTO documents (id, content, origin, document) VALUES (?, ?, ?, ?)", (document.id, content, document.origin, encoded))
+        return document.id, "new"
+    if known[2] == encoded:
+        return document.id, "unchanged"
+    db.execute("UPDATE documents SET content = ?, origin = ?, document = ? WHERE id = ?", (content, document.origin, encoded, document.id))
+    if known[0] != content:
+        db.execute("UPDATE documents SET extractor = NULL, mentions = NULL WHERE id = ?", (document.id,))
+    moved = msgspec.structs.replace(_DOCUMENT.decode(known[2]), origin=document.origin) == document
+    return document.id, "unchanged" if moved else "changed"
+
+
+def unread(db: sqlite3.Connection, extractor: str) -> list[str]:
+    """One document for each text that this model has not read. Copies of a text that it has read get its mentions."""
+    db.execute(
+        "UPDATE documents SET (extractor, mentions) = "
+        "(SELECT extractor, mentions FROM documents AS other WHERE other.content = documents.content AND other.extractor = :key) "
+        "WHERE extractor IS NOT :key AND content IN (SELECT content FROM documents WHERE extractor = :key)",
+        {"key": extractor},
+    )
+    return [name for (name,) in db.execute("SELECT min(id) FROM documents WHERE extractor IS NOT ? GROUP BY content ORDER BY 1", (extractor,))]
+
+
+def set_mentions(db: sqlite3.Connection, found: Iterable[AnnotatedDocument], extractor: str) -> None:
+    rows = ((extractor, msgspec.msgpack.encode(annotated.events), digest(annotated.text)) for annotated in found)
+    db.executemany("UPDATE documents SET extractor = ?, mentions = ? WHERE content = ?", rows)
+
+
+def load(db: sqlite3.Connection, ids: Iterable[str] | None = None) -> Iterator[AnnotatedDocument]:
+    """The documents with these ids, or all of them."""
+    query = "SELECT document, mentions FROM documents"
+    for document, mentions in db.execute(query) if ids is None else db.execute(f"{query} WHERE id IN {LISTED}", (as_json(list(ids)),)):
+        yield AnnotatedDocument(_DOCUMENT.decode(document), _MENTIONS.decode(mentions) if mentions else [])
+
+
+def originals(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, str]:
+    return dict(db.execute(f"SELECT id, coalesce(copy_of, id) FROM documents WHERE id IN {LISTED}", (as_json(list(ids)),)))
+
+
+def listings(db: sqlite3.Connection) -> Iterator[Listing]:
+    query = (
+        "SELECT document, date, (SELECT count(DISTINCT event) FROM links JOIN events ON events.id = event "
+        "WHERE links.document = documents.id AND review IS NOT 'rejected'), copy_of FROM documents ORDER BY id"
+    )
+    return (Listing(_DOCUMENT.decode(document), *rest) for document, *rest in db.execute(query))
+
+
+def unreadable(db: sqlite3.Connection) -> list[Unreadable]:
+    return [Unreadable(*row) for row in db.execute("SELECT place, reason FROM unreadable ORDER BY place")]
+
+
+def set_unreadable(db: sqlite3.Connection, problems: Iterable[Unreadable]) -> None:
+    """Replace the list with the latest run's."""
+    db.execute("DELETE FROM unreadable")
+    db.executemany("INSERT INTO unreadable VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = reason || ' ' || excluded.reason", problems)
