@@ -10,6 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from .errors import InputError
 from .extract import REVISION as EXTRACT_REVISION
 from .link.linker import Group, Linker
@@ -65,8 +67,8 @@ class Pipeline:
     @property
     def settings(self) -> dict[str, Any]:
         """The arguments that make this pipeline again."""
-        places = self.places and str(self.places)
-        return {"model": self.pack.source, "aliases": self.aliases, "places": places, "resolver": self.method, "precision": self.precision}
+        places, aliases = self.places and str(self.places), msgspec.json.decode(msgspec.json.encode(dict(self.aliases)))
+        return {"model": self.pack.source, "aliases": aliases, "places": places, "resolver": self.method, "precision": self.precision}
 
     @property
     def extraction_key(self) -> str:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,6 +59,11 @@ def _batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+@lru_cache(maxsize=4)
+def _stored_schema(source: str) -> Schema:
+    return parse_schema(source.encode(), "the store's schema")
+
+
 def check_ours(folder: Path) -> None:
     """Refuse a folder in which a run would overwrite somebody's files."""
     try:
@@ -75,6 +80,7 @@ class Workspace:
 
     def __init__(self, folder: str | os.PathLike[str], pipeline: Pipeline | None = None, *, create: bool = False) -> None:
         self.folder, self._given = Path(folder), pipeline
+        self._loaded: Pipeline | None = None
         # Changes take turns; reading documents with the model does not hold up corrections.
         self._changing, self._adding, self._exporting = threading.RLock(), threading.Lock(), threading.Lock()
         self._lock = filelock.FileLock(self.folder / _LOCK, thread_local=False)
@@ -113,14 +119,18 @@ class Workspace:
     @property
     def pipeline(self) -> Pipeline:
         """The one given, or else one with the settings of the last run."""
-        self._given = self._given or Pipeline(**self.setting("pipeline", {}))
-        return self._given
+        if self._given:
+            return self._given
+        settings = self.setting("pipeline", {})
+        if not self._loaded or (settings and settings != self._loaded.settings):
+            self._loaded = Pipeline(**settings)
+        return self._loaded
 
-    @cached_property
+    @property
     def schema(self) -> Schema:
         """The store has its own copy, so it can be read without its pack."""
         source = None if self._given else self.setting("schema")
-        return parse_schema(source.encode(), str(self.database.path)) if source else self.pipeline.schema
+        return _stored_schema(source) if source else self.pipeline.schema
 
     def __repr__(self) -> str:
         return f"<Workspace {str(self.folder)!r}>"

@@ -21,7 +21,7 @@ from .coreference import Clustering
 
 _CANDIDATES = 60
 #: Documents are one topic while their mean cosine is at least this. Chosen on ECB+ dev.
-TOPIC_THRESHOLD = 0.14
+TOPIC_THRESHOLD = 0.18
 
 
 def mention_profiles(articles: Sequence[Article]) -> list[Profile]:

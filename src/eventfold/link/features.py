@@ -25,7 +25,7 @@ GROUPS = {
         "names_agree", "names_differ", "names_change_roles", "counts_agree", "counts_differ", "argument_words", "role_words",
         "argument_names", "least_named", "most_named",
     ),
-    "trigger": ("same_trigger", "trigger_phrase", "same_type", "both_happened", "one_happened"),
+    "trigger": ("same_trigger", "trigger_letters", "trigger_phrase", "near_words", "same_type", "both_happened", "one_happened"),
     "document": (
         "homes_known", "same_home_town", "home_inside", "home_distance", "document_places", "document_words", "lead_words",
         "document_names", "document_numbers", "sentence_words", "sentence_names", "sentence_numbers", "least_names_found",
@@ -138,7 +138,7 @@ def _documents(a: Profile, b: Profile) -> list[float]:
 def agreement(a: Profile, b: Profile) -> list[float]:
     """The features of a pair, in the order of `NAMES`."""
     trigger = [
-        not a.triggers.isdisjoint(b.triggers), cosine(a.phrase, b.phrase), a.type == b.type, a.happened and b.happened,
+        not a.triggers.isdisjoint(b.triggers), _overlap(a.letters, b.letters), cosine(a.phrase, b.phrase), cosine(a.near, b.near), a.type == b.type, a.happened and b.happened,
         a.happened != b.happened,
     ]  # fmt: skip
     return [*_dates(a, b), *_places(a, b), *_arguments(a, b), *trigger, *_documents(a, b)]

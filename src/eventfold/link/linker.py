@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..lexicon import stem, terms
+from ..normalise.dates import When
 from ..normalise.facts import Article, Report
 from ..normalise.votes import choose_place, choose_time
 from ..records import Record
@@ -147,11 +149,15 @@ class Linker:
         return Explanation(probability, threshold, objection, features, _evidence(a, b, features), joined, verdict)
 
 
+def _apart(a: When, b: When) -> str:
+    return f"{gap:,} day{'s' * (gap > 1)} apart" if (gap := a.gap(b)) else ""
+
+
 def _evidence(a: Profile, b: Profile, features: dict[str, float]) -> list[str]:
     lines = []
     if a.when and b.when:
-        gap = a.when.gap(b.when)
-        lines.append(f"dates {gap} day(s) apart ({a.when}, {b.when})" if gap else f"dates agree ({max(a.when, b.when)})")
+        gap = _apart(a.when, b.when)
+        lines.append(f"dates {gap} ({a.when}, {b.when})" if gap else f"dates agree ({max(a.when, b.when)})")
     if a.where and b.where and "places_known" in features:
         verb = "differ" if "place_distance" in features else "agree"
         lines.append(f"places {verb} ({', '.join(dict.fromkeys([a.where.name, b.where.name]))})")
@@ -161,8 +167,9 @@ def _evidence(a: Profile, b: Profile, features: dict[str, float]) -> list[str]:
     ):  # fmt: skip
         if feature in features:
             lines.append(line)
-    if shared := [term for term in a.sentences if term in b.sentences][:5]:
+    words = {stem(word): word for r in a.reports for word in terms(a.article.document.text[slice(*r.context)])}
+    if shared := [words[term] for term in a.sentences if term in b.sentences and term in words][:5]:
         lines.append(f"shared words: {', '.join(shared)}")
     if a.article.published and b.article.published and a.article is not b.article:
-        lines.append(f"published {a.article.published.gap(b.article.published)} day(s) apart")
+        lines.append(f"published {_apart(a.article.published, b.article.published) or 'on the same day'}")
     return lines

@@ -78,7 +78,7 @@ class Profile:
     """One or more mentions of one document that report one event."""
 
     __slots__ = (
-        "argument_names", "arguments", "article", "context", "counts", "day", "happened", "names", "numbers", "phrase",
+        "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near", "numbers", "phrase",
         "reports", "roles", "sentence_names", "sentences", "triggers", "type", "vector", "when", "where",
     )  # fmt: skip
 
@@ -98,6 +98,8 @@ class Profile:
         found = _terms(sentences)
         self.sentences, self.sentence_names = bag(found), bag(_proper(sentences))
         self.triggers = frozenset(" ".join(map(stem, fold(report.citation.text).split())) for report in reports)
+        self.letters = frozenset(f" {word} "[n : n + 3] for trigger in self.triggers for word in trigger.split() for n in range(len(word)))
+        self.near = bag(term for report in reports[:_SENTENCES] for term in _terms(_near(text, report, context.chinese)))
         self.phrase = bag(term for report in reports[:_SENTENCES] for term in _terms(_phrase(text, report)))
 
         values = {(fact.role, fact.value): fact for fact in facts if fact.kind != "time"}.values()
@@ -116,6 +118,12 @@ class Profile:
                 self.counts[fact.role].add(fact.quantity.number)
         self.argument_names = bag(proper)
         self.numbers = _numbers(found) | {str(n) for numbers in self.counts.values() for n in numbers if n > 2}
+
+
+def _near(text: str, report: Report, chinese: bool) -> str:
+    """The few words either side of the trigger."""
+    (first, last), start, end, reach = report.context, report.citation.start, report.citation.end, 10 if chinese else 36
+    return f"{text[max(first, start - reach) : start]} {text[end : min(last, end + reach)]}"
 
 
 def _phrase(text: str, report: Report) -> str:

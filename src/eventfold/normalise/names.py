@@ -24,7 +24,7 @@ _TITLES = frozenset(
     "judge justice general gen colonel col lieutenant lt captain capt sergeant sgt officer deputy detective chief pope king "
     "queen prince princess rev sheikh former jr sr".split()
 )
-_HAN_SUFFIX = regex.compile(r"(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$")
+_HAN_AFFIX = regex.compile(r"^一[艘辆架家座列栋](?=..)|(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$")
 _HAN_DESCRIPTION = regex.compile(
     r"(?:人|人口|者|员|方|民|众|兵|徒|犯|匪|客|生|工|童|孩|警|军|手|们|家|子|男|女|司机|少年|婴儿|父亲|母亲|丈夫|女儿|政府|部门|当局|(?<!..汽)车|船|机|楼|房|屋)$"
     r"|^[该这那其此]|[0-9一两二三四五六七八九十数多几][名位个人家辆架艘]|^(?:公司|企业|法院|医院|学校|工厂|仓库)$"
@@ -55,7 +55,7 @@ def _company_terms() -> Any:
 @lru_cache(maxsize=1 << 16)
 def _words(value: str, named: bool) -> tuple[str, ...]:
     if HAN.search(value):
-        return (_HAN_SUFFIX.sub("", fold(value).replace(" ", "")),)
+        return (_HAN_AFFIX.sub("", fold(value).replace(" ", "")),)
     if named:
         from cleanco.clean import custom_basename
 

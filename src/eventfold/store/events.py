@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+import regex
 
 from ..errors import InputError, NotFoundError
 from ..normalise.dates import from_iso
@@ -17,6 +18,7 @@ from ..text import digest, fold
 from .database import LISTED, as_json
 
 _EVENT = msgspec.json.Decoder(Event)
+DAY_PATTERN = r"^[0-9]{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12][0-9]|3[01]))?)?$"
 Order = Literal["date", "latest", "confidence", "documents", "uncertain"]
 _ORDERS: dict[str, str] = {
     "date": "position",
@@ -58,12 +60,11 @@ class Filter:
     document: str | None = None
 
     def to_sql(self) -> tuple[str, list[Any]]:
-        try:
-            since, until = (from_iso(day) if day else None for day in (self.since, self.until))
-        except (ValueError, TypeError, OverflowError) as error:
-            raise InputError("since and until are dates such as 2021, 2021-03 or 2021-03-04.") from error
+        for day in (self.since, self.until):
+            if day and not regex.match(DAY_PATTERN, str(day)):
+                raise InputError(f"{day!r} is not a date. Write it like 2021, 2021-03 or 2021-03-04.")
         tests: list[tuple[str, Any]] = [
-            ("type = ?", self.type), ("last_day >= ?", since and str(since.start)), ("first_day <= ?", until and str(until.end)),
+            ("type = ?", self.type), ("last_day >= ?", self.since and str(self.since)), ("first_day <= ?", self.until and f"{self.until}~"),
             ("confidence >= ?", self.min_confidence), ("happened = ?", self.happened),
             ("id IN (SELECT event FROM links WHERE document = ?)", self.document),
         ]  # fmt: skip

@@ -22,13 +22,13 @@ _VARIANTS: dict[Variant, tuple[Sequence[str], bool]] = {
     "paper": (COSINES, True),
     "arguments": ((*GROUPS["date"][:7], *GROUPS["place"], *GROUPS["arguments"], *COSINES), True),
 }
-_MEMBERS, _HIDDEN, _INNER, _PAIRED = 4, 64, 32, 8
+_MEMBERS, _HIDDEN, _INNER = 4, 64, 32
 _BATCH = 512
 
 
-def _initial(features: int, types: int, size: int | None) -> dict[str, torch.Tensor]:
+def _initial(features: int, types: int, size: int | None, capacity: int) -> dict[str, torch.Tensor]:
     shapes = {"features": (features, _HIDDEN), "inner": (_HIDDEN, _INNER), "output": (_INNER, 1)}
-    shapes |= {"sum": (size, _PAIRED), "product": (size, _PAIRED), "paired": (_PAIRED, _HIDDEN)} if size else {}
+    shapes |= {"sum": (size, capacity), "product": (size, capacity), "paired": (capacity, _HIDDEN)} if size else {}
     weights = {name: torch.randn(_MEMBERS, *shape) / shape[0] ** 0.5 for name, shape in shapes.items()}
     weights |= {name: weights[name] * 0.2 for name in ("sum", "product", "paired") if size}
     zeros = {"types": (types + 1, _HIDDEN), "bias": (1, _HIDDEN), "inner_bias": (1, _INNER), "output_bias": (1, 1)}
@@ -37,8 +37,9 @@ def _initial(features: int, types: int, size: int | None) -> dict[str, torch.Ten
 
 
 def fit_network(
-    sources: Sequence[Examples], types: Sequence[str], variant: Variant = "full", *, epochs: int = 4, seed: int = 0, vector_dropout: float = 0.5
+    sources: Sequence[Examples], types: Sequence[str], variant: Variant = "full", *, epochs: int = 4, seed: int = 0, vector_dropout: float = 0.5, capacity: int = 8, restraint: float = 2.0
 ) -> LinkModel:
+    """`capacity` is the width of the layer that reads the vectors, and `restraint` its weight decay."""
     names, with_vectors = _VARIANTS[variant]
     offsets = np.cumsum([0, *(len(source.inputs.vectors) for source in sources)])
     pairs = torch.from_numpy(np.concatenate([s.inputs.pairs + offset for s, offset in zip(sources, offsets, strict=False)]))
@@ -49,11 +50,11 @@ def fit_network(
     spread = features.std(0).clamp(min=0.1)
 
     torch.manual_seed(seed)
-    weights = _initial(len(names), len(types) * with_vectors, vectors.shape[1] if with_vectors else None)
+    weights = _initial(len(names), len(types) * with_vectors, vectors.shape[1] if with_vectors else None, capacity)
     # The extractor has seen much of this text, so what it alone says of a pair is held back hardest.
     held = [name for name in weights if name in ("sum", "product", "types")]
     groups = [
-        {"params": [weights[name] for name in held], "weight_decay": 2.0, "lr": 1e-3},
+        {"params": [weights[name] for name in held], "weight_decay": restraint, "lr": 1e-3},
         {"params": [weight for name, weight in weights.items() if name not in held], "weight_decay": 0.1, "lr": 4e-3},
     ]
     optimiser = torch.optim.AdamW(groups)
@@ -62,7 +63,7 @@ def fit_network(
     for _ in range(steps):
         rows = torch.randint(len(pairs), (_BATCH,))
         first, second = (vectors[pairs[rows, side]] for side in (0, 1))
-        mask = functional.dropout(torch.ones_like(first), vector_dropout).sqrt()
+        mask = functional.dropout(torch.ones_like(first[:1]), vector_dropout).sqrt()
         logits = forward(weights, features[rows] / spread, first * mask, second * mask, kinds[pairs[rows]])
         loss = functional.binary_cross_entropy_with_logits(logits, same[rows].expand_as(logits), importance[rows])
         optimiser.zero_grad()
