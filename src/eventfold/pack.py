@@ -22,7 +22,7 @@ GRAPHS = ("text.onnx", "query.onnx")
 
 
 class HubModel(Struct):
-    """A model on the hub at one revision, or a local folder."""
+    """A model on the hub at one revision, or a local folder: an absolute path, or `./NAME` inside the pack."""
 
     name: str
     revision: str | None = None
@@ -107,6 +107,10 @@ class Pack:
             return msgspec.convert(data, Manifest)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise self._damaged(path, error) from error
+
+    def locate(self, model: HubModel) -> HubModel:
+        """`model`, with a folder inside the pack given in full."""
+        return HubModel(str(self.folder / model.name)) if model.name.startswith("./") else model
 
     @staticmethod
     def _damaged(path: object, reason: object) -> ModelError:

@@ -107,6 +107,16 @@ class Schema:
         return first == second or (first, second) in self._confused
 
 
+def _lower_choices(data: Any, depth: int = 0) -> Any:
+    """A category or a kind may be written in any case."""
+    if not isinstance(data, dict) or depth > 4:
+        return data
+    return {
+        key: value.strip().lower() if key in ("category", "kind") and isinstance(value, str) else _lower_choices(value, depth + 1)
+        for key, value in data.items()
+    }
+
+
 def parse_schema(source: bytes, where: str) -> Schema:
     """The schema in YAML `source`. `where` names it in errors."""
     if len(source) > MAX_BYTES:
@@ -115,14 +125,14 @@ def parse_schema(source: bytes, where: str) -> Schema:
         data = yaml.safe_load(source)
         if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
             raise ModelError(f"{where}: schema format {data['format']} is newer than {FORMAT}. Upgrade eventfold.")
-        file = msgspec.convert(data, _File)
+        file = msgspec.convert(_lower_choices(data), _File, strict=False)
         types = {}
         for name, entry in file.types.items():
             own = entry.roles if isinstance(entry.roles, dict) else dict.fromkeys(entry.roles)
             roles = {}
             for role, settings in own.items():
                 usual = {"kind": role} if role in ("time", "place") else {}
-                merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role)
+                merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role, strict=False)
                 roles[role] = _levelled(role, merged, entry.category)
             types[name] = EventType(entry.category, roles, entry.confused_with, entry.extended, entry.outcome)
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:

@@ -37,7 +37,7 @@ def _keys(profile: Profile) -> Iterator[Hashable]:
             for shift in (0, 3):
                 yield from (("week", site.country, shift, (when.start.toordinal() + shift) // 6) for site in sites)
     yield from (("count", role, number) for role, numbers in profile.counts.items() for number in numbers if number > 3)
-    if len(profile.vector):
+    if profile.vector.any():
         yield from (("vector", n, signs.tobytes()) for n, signs in enumerate(_planes(len(profile.vector)) @ profile.vector > 0))
 
 

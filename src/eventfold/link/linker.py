@@ -79,7 +79,7 @@ class Linker:
         if not reports:
             return []
         context = Context(article)
-        if within is None or len(reports) == 1 or not reports[0].vector:
+        if within is None or len(reports) == 1:
             return [Profile([report], context) for report in reports]
         vectors, earlier, pairs = np.stack([vector_of(report) for report in reports]), {}, []  # type: ignore[var-annotated]
         for n, report in enumerate(reports):

@@ -16,13 +16,11 @@ from ..files import replacing
 from ..pack import LINK, Pack
 from .cluster import Pair
 from .features import NAMES, agreement
-from .profile import Profile
+from .profile import VECTOR_SIZE, Profile
 
 FORMAT = 1
 #: Links by the agreement features alone, for a pack that has no link model of its own.
 GENERAL = Path(__file__).with_name("agreement.safetensors")
-#: The extractor's own vector is this long. A rich one goes on with two parts of equal length.
-VECTOR_SIZE = 256
 COSINES = ("vector_cosine", "state_cosine", "word_cosine")
 COLUMNS = (*NAMES, *COSINES)
 _CHUNK = 4096

@@ -20,6 +20,8 @@ from ..text import HAN, fold, simplify
 Bag = dict[str, float]
 _DOCUMENT_TERMS, _LEAD, _READ = 100, 300, 20_000
 _SENTENCES = 8
+#: The extractor's own vector is this long. A rich one goes on with two parts of equal length.
+VECTOR_SIZE = 256
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+")
 #: The words before a trigger that make it a name: "Boston Marathon bombing", 太原战役.
 _NAME_BEFORE = regex.compile(r"(?r)(?:(?:\b\p{Lu}[\p{L}'’-]*|\b\d{4}) ){1,4}$|[\p{Han}\d]{1,4}$")
@@ -49,7 +51,8 @@ def _numbers(found: Iterable[str]) -> frozenset[str]:
 
 
 def vector_of(report: Report) -> np.ndarray:
-    return np.frombuffer(report.vector, dtype="<f2").astype(np.float32)
+    """A mention that the user put back has none."""
+    return np.frombuffer(report.vector or bytes(2 * VECTOR_SIZE), dtype="<f2").astype(np.float32)
 
 
 class Context:

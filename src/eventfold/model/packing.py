@@ -124,7 +124,7 @@ def _measure_ranges(linker: Linker, tokenizer: Tokenizer, queries: Queries, mani
 def _export_graphs(linker: Linker, queries: Queries, schema: Schema, folder: Path) -> None:
     free = torch.export.Dim.DYNAMIC
     memory = [f"memory.{n}" for n in range(2 * len(linker.encoder.layer))]
-    ids = torch.arange(5, 45)
+    ids = torch.ones(40, dtype=torch.long)
     words, padding = linker.embeddings.word_embeddings(ids).expand(2, -1, -1).contiguous(), torch.zeros(2, len(ids))
     text = {"words": words, "padding": padding}
     _export(_TextGraph(linker), text, [{0: free, 1: free}] * 2, ["states", "triggers", "links", *memory], folder / GRAPHS[0])

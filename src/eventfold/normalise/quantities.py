@@ -42,7 +42,7 @@ _NUMBER = regex.compile(ENGLISH)
 _HAN_NUMBER = regex.compile(CHINESE)
 #: What follows a number that is an age, a model or a time, and so counts nothing.
 _NO_COUNT = regex.compile(
-    r"(?:\s?-?\s?(?:and|to|,)?\s?\d*)[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?|y[./]?o)\b|st\b|nd\b|rd\b|th\b"
+    r"(?:-?(?:,| and| to) \d+)?[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?|y[./]?o)\b|st\b|nd\b|rd\b|th\b"
     r"|[\s-]*(?:%|percent|per cent)|-(?:stor|time|grade)|[多余周]?(?:岁|个月|年|月|日|号|%)"
 )
 _HAN_COUNTER = regex.compile(r"[多余来]?(?:[名人位个例户家口者]|$|[至到~-])")
@@ -122,7 +122,7 @@ def count(value: str, before: str = "", *, named: bool = False) -> Quantity:
     noun = _noun(text)
     if _VAGUE.search(text):
         return Quantity(noun=noun)
-    if regex.match(r"no\b|nobody|none\b|无人|没有", text) and not named:
+    if regex.match(r"no\b(?! \w+ than)|nobody|none\b|无人|没有", text) and not named:
         return Quantity(0, "exact", stated=True)
     if HAN.search(text):
         found = [

@@ -16,6 +16,8 @@ _PDFIUM = threading.Lock()  # PDFium must never run on two threads at once.
 def web_page(html: str, name: str) -> Document:
     import trafilatura
 
+    if not html.strip():
+        return Document(name, "")
     # The extensive search takes any year on the page, such as the copyright line's, for a date.
     dating = {"extensive_search": False, "original_date": True}
     page = trafilatura.bare_extraction(html, with_metadata=True, include_comments=False, date_extraction_params=dating)

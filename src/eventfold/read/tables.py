@@ -15,6 +15,7 @@ from .limits import MAX_FILE_BYTES, Allowance
 
 #: How far down a table its header may be.
 _HEADER_ROWS = 50
+_NOTE_CHARACTERS = 200
 _SEPARATORS = ",;\t|"
 Cells = tuple[int, Sequence[Any]]
 
@@ -149,16 +150,32 @@ def separated(text: str, name: str, options: ReadOptions) -> Iterator[Row | Unre
 
 
 def workbook(data: bytes, name: str, options: ReadOptions, allowance: Allowance) -> Iterator[Row | Unreadable]:
-    """The records of every sheet. Those of a later sheet carry its name in their default ids."""
+    """The records of every sheet. Those of a later sheet carry its name in their default ids.
+
+    Beside a sheet of documents, one with no text column and no prose in it is a cover or a list of codes.
+    """
     import openpyxl
     from openpyxl.utils.escape import unescape
 
     allowance.open_zip(data)
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    for n, sheet in enumerate(book.worksheets):
+    tables, notes = 0, []
+    for sheet in book.worksheets:
         sheet.reset_dimensions()
-        rows = ([unescape(c) if isinstance(c, str) else c for c in row] for row in sheet.iter_rows(values_only=True))
-        yield from _table(enumerate(rows, 1), f"{name}/{sheet.title}" if n else name, "row", options)
+        rows = []
+        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+            allowance.spend(8 * len(row) + 8)  # A cell in a far column stands for all the empty ones before it.
+            if _filled(row):
+                rows.append((number, [unescape(cell) if isinstance(cell, str) else cell for cell in row]))
+        found = _table(rows, f"{name}/{sheet.title}" if tables else name, "row", options)
+        if _header(rows[:_HEADER_ROWS], options) is not None:
+            tables += 1
+        elif all(len(text) < _NOTE_CHARACTERS for _, row in rows for text in _filled(row)):
+            notes += list(found)
+            continue
+        yield from found
+    if not tables:
+        yield from notes[:1]
 
 
 def parquet(data: bytes, name: str, allowance: Allowance) -> Iterator[Row]:

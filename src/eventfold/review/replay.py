@@ -36,8 +36,7 @@ def restore_mentions(documents: Iterable[AnnotatedDocument], corrections: Sequen
             at = anchor.locate(annotated.text)
             spans = [span for m in annotated.events for span in ([m.trigger] if m.trigger else [a.span for a in m.args])]
             if at and anchor.type and not any(start < at.end and at.start < end for start, end in spans):
-                size = len(annotated.events[0].vector) if annotated.events else 512
-                annotated.events.append(Mention(anchor.type, (at.start, at.end), vector=bytes(size)))
+                annotated.events.append(Mention(anchor.type, (at.start, at.end)))
         yield annotated
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..corpora.ecb import read_ecb
 from ..corpora.gvc import read_gvc
@@ -20,6 +21,11 @@ from .link_data import examples, never
 READERS: dict[str, Callable[[Path, str], list[AnnotatedDocument]]] = {
     "ecb": read_ecb, "gvc": read_gvc, "cles": read_cles, "wec": read_wec,
 }  # fmt: skip
+#: Chosen on dev. GVC's chains turn on the kind of trigger, which only the vectors show.
+_FITTING: dict[str, dict[str, Any]] = {
+    "ecb": {"capacity": 24, "restraint": 0.1, "epochs": 3, "vector_dropout": 0.2},
+    "gvc": {"capacity": 64, "restraint": 0.01, "epochs": 6, "vector_dropout": 0.1},
+}
 _THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)
 
 
@@ -42,7 +48,7 @@ def coreference(pipeline: Pipeline, corpus: str, folder: Path, split: str, link:
             held = set(sorted({str(p.reports[0].cluster) for p in both})[::4])
             train, dev = ([p for p in both if (p.reports[0].cluster in held) == side] for side in (False, True))
         pairs = examples(train, mention_pairs(train, by_topic=by_topic), [], never)
-        model = fit_network([pairs], [], link, epochs=6)  # type: ignore[arg-type]
+        model = fit_network([pairs], [], link, **_FITTING.get(corpus, _FITTING["ecb"]))  # type: ignore[arg-type]
         tried = model_clusterings(dev, mention_pairs(dev, by_topic=by_topic), model, _THRESHOLDS)
         _, threshold = max((conll(coreference_scores(gold_clustering(dev), found)), t) for found, t in zip(tried, _THRESHOLDS, strict=True))
     if link == "strings":

@@ -75,7 +75,7 @@ def score_extractor(extractor: Extractor, gold: Sequence[AnnotatedDocument], giv
 
 
 def _manifest(name: str, recipe: Recipe, base: Pack, schema: Schema, train: Sequence[AnnotatedDocument]) -> Manifest:
-    backbone, tokenizer = base.manifest.backbone, base.manifest.tokenizer
+    backbone, tokenizer = base.locate(base.manifest.backbone), base.locate(base.manifest.tokenizer)
     if recipe.backbone:
         local = Path(recipe.backbone).is_dir()
         backbone = HubModel(str(Path(recipe.backbone).resolve()) if local else recipe.backbone)

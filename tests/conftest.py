@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+import eventfold
+from eventfold.cli.run import SAMPLE
+from support import Scripted
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def news():
+    """The real default pack."""
+    return eventfold.load()
+
+
+@pytest.fixture(scope="session")
+def sample_table(news):
+    return news.run([SAMPLE])
+
+
+@pytest.fixture(scope="session")
+def _scripted():
+    return Scripted()
+
+
+@pytest.fixture
+def scripted(_scripted):
+    """A pipeline that needs no model: it finds the mentions that `support.marked` wrote down."""
+    _scripted.reset()
+    return _scripted

@@ -1,0 +1,113 @@
+import itertools
+import json
+import math
+import shutil
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+import eventfold
+from eventfold.link.model import COLUMNS, Inputs
+from eventfold.schema import parse_schema
+from eventfold.training import loop
+from eventfold.training.link_data import Examples
+from eventfold.training.link_network import fit_network
+from eventfold.training.losses import ranking_loss, trigger_loss
+from eventfold.training.schemas import infer_schema
+from eventfold.training.trainer import Recipe, train_pack
+from support import FIXTURES, annotated, command
+
+NAMES, CROPS = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"], ["rye", "oats", "flax"]
+FORMS = ["[grower:{}] [!harvest:reaped] [crop:{}] .", "Today [crop:{1}] was [!harvest:cut] by [grower:{0}] .", "{} likes {} ."]
+DATA = [annotated(form.format(name, crop), str(n)) for n, (name, crop, form) in enumerate(itertools.product(NAMES, CROPS, FORMS))]
+
+
+def make_backbone(folder):
+    """A tiny BERT with random weights."""
+    words = ["[UNK]", "[CLS]", "[SEP]", "harvest", "grower", "crop", *sorted({word for d in DATA for word in d.text.split()})]
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32, "max_position_embeddings": 320}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("EVENTFOLD_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+def harvests(pack):
+    (found,) = eventfold.load(pack).extract(["Today flax was cut by Bo ."])
+    return [(m.type, {a.role: found.text[slice(*a.span)] for a in m.args}) for m in found.events]
+
+
+def test_the_command_learns_a_new_type_and_the_pack_runs_on_the_int8_path(tmp_path):
+    (tmp_path / "data.jsonl").write_text("\n".join(json.dumps(document.to_dict()) for document in DATA))
+    options = ["--backbone", make_backbone(tmp_path / "bert"), "--epochs", 15, "--learning-rate", 0.005]
+    done = command("train", tmp_path / "data.jsonl", "-o", tmp_path / "farm", *options)
+    assert done.returncode == 0, done.err
+    assert harvests(tmp_path / "farm") == [("harvest", {"grower": "Bo", "crop": "flax"})]
+    assert "| harvest |" in (tmp_path / "farm/README.md").read_text()
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    recipe = Recipe(backbone=str(make_backbone(tmp_path / "bert")), epochs=2, seed=3, device="cpu")
+    train_pack(DATA[:12], tmp_path / "whole", recipe=recipe)
+
+    def stopping(steps, *_):
+        yield from steps[: len(steps) * 3 // 4]
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "track", stopping)
+        train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
+    assert list(tmp_path.glob(".resumed.training/checkpoint-*"))
+    train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
+    assert (tmp_path / "whole/weights.safetensors").read_bytes() == (tmp_path / "resumed/weights.safetensors").read_bytes()
+
+
+def test_a_version_1_pack_opens_and_runs(tmp_path):
+    pack = shutil.copytree(FIXTURES / "pack-1", tmp_path / "pack")
+    assert harvests(pack) == [("harvest", {"grower": "Bo", "crop": "flax"})]
+
+
+def test_a_folder_that_is_no_pack_is_not_overwritten(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(eventfold.InputError, match="is not a pack"):
+        train_pack(DATA, tmp_path)
+
+
+def test_an_inferred_schema_tells_kinds_apart_and_keeps_ours_when_the_types_are_ours(scripted):
+    sale = annotated("[seller:Ada] [!sale:sold] [lot:40 cows] for [sum:$900] on [Date:Monday].")
+    roles = parse_schema(infer_schema([sale], scripted.schema), "x").types["sale"].roles
+    assert {name: role.kind for name, role in roles.items()} == {"seller": "entity", "lot": "count", "sum": "money", "Date": "time"}
+    assert parse_schema(infer_schema([annotated("[!arrest:Held] [suspect:Bo].")], scripted.schema), "x").types == scripted.schema.types
+
+
+def test_the_losses_against_sums_by_hand():
+    scores, right = torch.tensor([[[2.0, -1.0, 0.5]]]), torch.tensor([[[True, False, False]]])
+    assert float(ranking_loss(scores, right)) == pytest.approx(math.log(1 + math.exp(-1) + math.exp(0.5)) + math.log(1 + math.exp(-2)))
+    logits = torch.tensor([[[[1.0, 1.0, 2.0], [8.0, 1.0, 1.0], [5.0, 1.0, 1.0]]]]).log()
+    # The first span triggers both types, the second none, and the third is not judged.
+    loss = trigger_loss(logits, torch.tensor([[[True, True, False]]]), torch.tensor([[0, 0, 0, 1], [0, 0, 0, 2]]))
+    assert float(loss) == pytest.approx(-math.log(1 / 4 * 2 / 4 * 8 / 10))
+
+
+def test_the_link_network_learns_from_vectors_alone_and_ignores_the_order_of_a_pair():
+    random = np.random.default_rng(0)
+    labels = np.arange(60) % 4
+    vectors = (np.eye(8)[labels] + 0.1 * random.standard_normal((60, 8))).astype(np.float32)
+    pairs = np.array(list(itertools.combinations(range(60), 2)))
+    same = (labels[pairs[:, 0]] == labels[pairs[:, 1]]).astype(np.float32)
+    batch = Inputs(np.zeros((len(pairs), len(COLUMNS)), np.float32), pairs, vectors, np.zeros(60, int))
+    model = fit_network([Examples(batch, same, np.ones_like(same))], [], "paper", vector_dropout=0)
+    assert ((model.logits(batch) > 0) == same).mean() > 0.98
+    np.testing.assert_allclose(model.logits(batch), model.logits(batch._replace(pairs=pairs[:, ::-1])), atol=1e-4)
