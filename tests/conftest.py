@@ -1,11 +1,13 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from support import Scripted
 
 import eventfold
 from eventfold.cli.run import SAMPLE
-from support import Scripted
 
-settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
 
 

@@ -21,7 +21,7 @@ _MARK = re.compile(r"\[(!?)(\w+)(\??):([^\]]*)\]|(\|)")
 
 
 def marked(source):
-    """`[!arrest:held]` is a trigger, `[!arrest?:hold]` an unrealised one, `[suspect:Li]` an argument, `|` ends an event."""
+    """`[!arrest:held]` is a trigger, `[!arrest?:hold]` a plan, `[suspect:Li]` an argument; `|` ends an event."""
     text, mentions, done = "", [Mention("", None)], 0
     for found in _MARK.finditer(source):
         text, done = text + source[done : found.start()], found.end()
@@ -66,7 +66,9 @@ class Scripted(Pipeline):
 
 
 def command(*arguments, stdin=b"", env=None, **options):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, env=os.environ | (env or {}), **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, env=os.environ | (env or {}), **options
+    )
     done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
     assert "Traceback" not in done.err, done.err
     return done
@@ -83,11 +85,27 @@ def only(table):
 
 #: Three reports of a ferry accident with a rising toll, a look-alike elsewhere, and an arrest.
 STORY = {
-    "a": ("A [involved:ferry] [!accident:sank] off [place:Kisumu] on [time:Monday], killing [killed:12 people].", "2022-05-02"),
-    "b": ("[killed:Twelve people] died when a [involved:ferry] [!accident:capsized] near [place:Kisumu] on [time:May 2].", "2022-05-02"),
-    "c": ("The toll from the [involved:ferry] [!accident:sinking] off [place:Kisumu] on [time:Monday] rose to [killed:30]. Nine are missing.", "2022-05-05"),
-    "d": ("A [involved:ferry] [!accident:sank] off [place:Cebu] on [time:Monday], killing [killed:12 people].", "2022-05-02"),
-    "e": ("😀 [authority:Police] [!arrest:arrested] [suspect:Ivo Brandt] in [place:Graz] on [time:Friday] for smuggling.", "2022-06-04"),
+    "a": (
+        "A [involved:ferry] [!accident:sank] off [place:Kisumu] on [time:Monday], killing [killed:12 people].",
+        "2022-05-02",
+    ),
+    "b": (
+        "[killed:Twelve people] died when a [involved:ferry] [!accident:capsized] near [place:Kisumu] on [time:May 2].",
+        "2022-05-02",
+    ),
+    "c": (
+        "The toll from the [involved:ferry] [!accident:sinking] off [place:Kisumu] on [time:Monday] rose to "
+        "[killed:30]. Nine are missing.",
+        "2022-05-05",
+    ),
+    "d": (
+        "A [involved:ferry] [!accident:sank] off [place:Cebu] on [time:Monday], killing [killed:12 people].",
+        "2022-05-02",
+    ),
+    "e": (
+        "😀 [authority:Police] [!arrest:arrested] [suspect:Ivo Brandt] in [place:Graz] on [time:Friday] for smuggling.",
+        "2022-06-04",
+    ),
 }
 
 

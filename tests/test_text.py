@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 
 from eventfold.text import Sentences, fold, readable, sentence_starts, uncapitalise, unwrap
 
-PROSE = "Police in Graz said on Friday that they had arrested Ivo Brandt, a former director of the Styrian Savings Bank. He denies it."
+PROSE = (
+    "Police in Graz said on Friday that they had arrested Ivo Brandt, a former director of the Styrian Savings "
+    "Bank. He denies it."
+)
 
 
 def test_hard_wrapping_is_undone_and_a_headline_keeps_its_line():
@@ -16,7 +19,9 @@ def test_hard_wrapping_is_undone_and_a_headline_keeps_its_line():
 
 def test_capitals_take_the_case_of_the_text_or_of_news():
     assert uncapitalise("POLICE ARREST McRAE\nx") == "POLICE ARREST McRAE\nx"
-    assert uncapitalise("FIRE DESTROYS NATO DEPOT IN GRAZ\nA NATO depot burned.").startswith("Fire destroys NATO depot in Graz\n")
+    assert uncapitalise("FIRE DESTROYS NATO DEPOT IN GRAZ\nA NATO depot burned.").startswith(
+        "Fire destroys NATO depot in Graz\n"
+    )
     assert uncapitalise("The US FBI CIA inquiry") == "The US FBI CIA inquiry"
 
 

@@ -9,12 +9,12 @@ from .errors import EventfoldError, InputError, ModelError, NotFoundError, Store
 
 if TYPE_CHECKING:
     from .pipeline import Pipeline
-    from .pipeline import Pipeline as load  # noqa: N813
+    from .pipeline import Pipeline as load
     from .read import ReadOptions
     from .records import AnnotatedDocument, Citation, Conflict, Document, Event, Place, Value
     from .table import Table
     from .workspace import Workspace
-    from .workspace import Workspace as open  # noqa: A004, N813
+    from .workspace import Workspace as open
 
 __all__ = [
     "AnnotatedDocument", "Citation", "Conflict", "Document", "Event", "EventfoldError", "InputError", "ModelError",

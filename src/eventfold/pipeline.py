@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .extract.extractor import Extractor
 
 
-def _strictly(items: Iterable[Document | Unreadable]) -> Iterator[Document]:
+def strictly(items: Iterable[Document | Unreadable]) -> Iterator[Document]:
     for item in items:
         if isinstance(item, Unreadable):
             raise InputError(str(item))
@@ -52,7 +52,10 @@ class Pipeline:
         precision: Precision = "int8",
         workers: int | None = None,
     ) -> None:
-        for name, value, allowed in (("resolver", resolver, ("hierarchy", "rules")), ("precision", precision, ("int8", "float32"))):
+        for name, value, allowed in (
+            ("resolver", resolver, ("hierarchy", "rules")),
+            ("precision", precision, ("int8", "float32")),
+        ):
             if value not in allowed:
                 raise InputError(f"{name} is {value!r}. Give one of: {', '.join(allowed)}.")
         if workers is not None and workers < 1:
@@ -61,14 +64,22 @@ class Pipeline:
         self.schema, self.precision, self.method, self._workers = self.pack.schema, precision, resolver, workers
         self.places = Path(places).resolve() if places else None
         self.aliases = read_aliases(Path(aliases)) if isinstance(aliases, str | os.PathLike) else aliases or {}
-        self._entities = alias_table(self.aliases, str(aliases) if isinstance(aliases, str | os.PathLike) else "aliases")
+        self._entities = alias_table(
+            self.aliases, str(aliases) if isinstance(aliases, str | os.PathLike) else "aliases"
+        )
         self.linker = Linker(self.schema, LinkModel.of(self.pack))
 
     @property
     def settings(self) -> dict[str, Any]:
         """The arguments that make this pipeline again."""
         places, aliases = self.places and str(self.places), msgspec.json.decode(msgspec.json.encode(dict(self.aliases)))
-        return {"model": self.pack.source, "aliases": aliases, "places": places, "resolver": self.method, "precision": self.precision}
+        return {
+            "model": self.pack.source,
+            "aliases": aliases,
+            "places": places,
+            "resolver": self.method,
+            "precision": self.precision,
+        }
 
     @property
     def extraction_key(self) -> str:
@@ -78,7 +89,9 @@ class Pipeline:
     def table_key(self, collection: str | None) -> str:
         """Changes whenever the same mentions could give other rows."""
         places = self.places and self.places.exists() and self.places.stat().st_mtime_ns
-        return digest(version("eventfold"), self.settings, places, self.pack.schema_text, self.pack.manifest.checksums, collection)
+        return digest(
+            version("eventfold"), self.settings, places, self.pack.schema_text, self.pack.manifest.checksums, collection
+        )
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -97,11 +110,13 @@ class Pipeline:
 
     def extract(self, documents: Iterable[Source], options: ReadOptions | None = None) -> Iterator[AnnotatedDocument]:
         """Each document with its mentions, in input order and as they are ready."""
-        return self.extractor(_strictly(read(documents, options)))
+        return self.extractor(strictly(read(documents, options)))
 
-    def run(self, documents: Iterable[Source], options: ReadOptions | None = None, *, collection: str | None = None) -> Table:
+    def run(
+        self, documents: Iterable[Source], options: ReadOptions | None = None, *, collection: str | None = None
+    ) -> Table:
         """One row for each event. With `collection`, one row for each value of that field: the event most reported."""
-        found = list(_strictly(distinct(read(documents, options))))
+        found = list(strictly(distinct(read(documents, options))))
         if collection:
             check_collection(found, collection)
         return self.fold(self.extractor(found), collection=collection)
@@ -122,7 +137,13 @@ class Pipeline:
         themes = [self.linker(found, self.linker.model.settings.collection_threshold) for found in members.values()]
         return [max(groups, key=_coverage) for groups in themes if groups]
 
-    def resolve(self, group: Group, collection: str | None = None, type_name: str | None = None, chosen: Mapping[str, Citation] | None = None) -> Event:
+    def resolve(
+        self,
+        group: Group,
+        collection: str | None = None,
+        type_name: str | None = None,
+        chosen: Mapping[str, Citation] | None = None,
+    ) -> Event:
         event = self.resolver(group, type_name, chosen or {})
         event.collection = str(group.reports[0].article.document.get(collection)) if collection else None
         return event

@@ -12,7 +12,9 @@ Bound = Literal["exact", "at least", "at most", "about"]
 Precision = Literal["country", "region", "district", "town"]
 
 
-class Record(Struct):
+class Record:
+    __slots__ = ()
+
     def to_dict(self) -> dict[str, Any]:
         """The record as plain JSON types."""
         return msgspec.json.decode(msgspec.json.encode(self))
@@ -102,14 +104,14 @@ class AnnotatedDocument(Struct):
         return f'<p style="white-space:pre-wrap;line-height:1.8">{"".join(parts)}{escape(self.text[done:])}</p>'
 
 
-class Citation(Record, frozen=True, order=True):
+class Citation(Struct, Record, frozen=True, order=True):
     document: str
     start: int
     end: int
     text: str
 
 
-class Place(Record, frozen=True):
+class Place(Struct, Record, frozen=True):
     name: str
     precision: Precision | None = None
     admin1: str | None = None
@@ -119,7 +121,7 @@ class Place(Record, frozen=True):
     geonames_id: int | None = None
 
 
-class Value(Record, kw_only=True):
+class Value(Struct, Record, kw_only=True):
     role: str
     value: str
     number: int | float | None = None
@@ -135,7 +137,7 @@ class Conflict(Value):
     reason: str
 
 
-class Event(Record):
+class Event(Struct, Record):
     """One row of the table."""
 
     id: str

@@ -112,7 +112,9 @@ def _lower_choices(data: Any, depth: int = 0) -> Any:
     if not isinstance(data, dict) or depth > 4:
         return data
     return {
-        key: value.strip().lower() if key in ("category", "kind") and isinstance(value, str) else _lower_choices(value, depth + 1)
+        key: value.strip().lower()
+        if key in ("category", "kind") and isinstance(value, str)
+        else _lower_choices(value, depth + 1)
         for key, value in data.items()
     }
 
@@ -140,5 +142,7 @@ def parse_schema(source: bytes, where: str) -> Schema:
         raise ModelError(f"{where}: not a valid schema: {reason}. See docs/models.md for the format.") from error
     for name, event_type in types.items():
         if unknown := [other for other in event_type.confused_with if other not in types]:
-            raise ModelError(f"{where}: type {name!r} is confused_with {unknown[0]!r}, which is no type. Add or drop it.")
+            raise ModelError(
+                f"{where}: type {name!r} is confused_with {unknown[0]!r}, which is no type. Add or drop it."
+            )
     return Schema(types)

@@ -22,7 +22,9 @@ def find_report(articles: Iterable[Article], mention: Citation) -> Report:
         for report in article.reports if article.id == mention.document else ():
             if (report.citation.start, report.citation.end) == (mention.start, mention.end):
                 return report
-    raise NotFoundError(f"no mention at {mention.start}-{mention.end} of {mention.document!r}. Take one from a row's mentions.")
+    raise NotFoundError(
+        f"no mention at {mention.start}-{mention.end} of {mention.document!r}. Take one from a row's mentions."
+    )
 
 
 class Table(Sequence[Event]):

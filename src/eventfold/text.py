@@ -17,7 +17,9 @@ from .lexicon import is_common
 HAN = regex.compile(r"\p{Han}")
 _LINE = regex.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
 _SENTENCE_END = regex.compile(r"[.!?。！？…:][\"'”’)」]*\s*$")
-_SHOUTED = regex.compile(r"(?<!\w)\p{Lu}[\p{Lu}\p{M}\d'’.-]*+(?:[ ,:;\"“”$]++[\p{Lu}\d][\p{Lu}\p{M}\d'’.-]*+(?!\w)){2,}")
+_SHOUTED = regex.compile(
+    r"(?<!\w)\p{Lu}[\p{Lu}\p{M}\d'’.-]*+(?:[ ,:;\"“”$]++[\p{Lu}\d][\p{Lu}\p{M}\d'’.-]*+(?!\w)){2,}"
+)
 _WORD = regex.compile(r"[^\W\d_]+")
 _MARKS = regex.compile(r"\p{M}+")
 _NOT_WORD = regex.compile(r"[\W_]+")

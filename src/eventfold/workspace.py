@@ -70,7 +70,9 @@ def check_ours(folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise StoreError(f"{folder} is a file. Name a folder for the output.")
         if not (folder / STORE_NAME).exists() and (theirs := [name for name in OUTPUTS if (folder / name).exists()]):
-            raise StoreError(f"{folder} holds a {theirs[0]} and no eventfold store, so it was left alone. Name another folder.")
+            raise StoreError(
+                f"{folder} holds a {theirs[0]} and no eventfold store, so it was left alone. Name another folder."
+            )
     except OSError as error:
         raise StoreError(f"cannot use {folder}: {error.strerror}. Name another folder.") from error
 
@@ -78,7 +80,9 @@ def check_ours(folder: Path) -> None:
 class Workspace:
     """Opens the output folder of `eventfold run`, to query it, correct it or add to it."""
 
-    def __init__(self, folder: str | os.PathLike[str], pipeline: Pipeline | None = None, *, create: bool = False) -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str], pipeline: Pipeline | None = None, *, create: bool = False
+    ) -> None:
         self.folder, self._given = Path(folder), pipeline
         self._loaded: Pipeline | None = None
         # Changes take turns; reading documents with the model does not hold up corrections.
@@ -100,9 +104,13 @@ class Workspace:
                     self.folder.mkdir(parents=True, exist_ok=True)
                     self._lock.acquire(timeout=1)
             except filelock.Timeout:
-                raise StoreError(f"another eventfold is writing to {self.folder}. Wait for it, or name another folder.") from None
+                raise StoreError(
+                    f"another eventfold is writing to {self.folder}. Wait for it, or name another folder."
+                ) from None
             except OSError as error:
-                raise StoreError(f"cannot write to {self.folder}: {error.strerror}. Fix that, or name another folder.") from error
+                raise StoreError(
+                    f"cannot write to {self.folder}: {error.strerror}. Fix that, or name another folder."
+                ) from error
             self._holders += 1
         try:
             yield
@@ -160,7 +168,9 @@ class Workspace:
         with self.database.reading() as db:
             found = list(documents.load(db, [document_id]))
         if not found:
-            raise NotFoundError(f"there is no document {document_id!r}. The ids are in {self.folder / 'documents.csv'}.")
+            raise NotFoundError(
+                f"there is no document {document_id!r}. The ids are in {self.folder / 'documents.csv'}."
+            )
         return found[0]
 
     def to_pandas(self) -> Any:
@@ -172,16 +182,20 @@ class Workspace:
             articles = rows.load_articles(db, self.pipeline, {first.document, second.document}, corrections.load(db))
             links = events.links_where(db, "document", [first.document, second.document])
         homes = [{link.event for link in links if link[:3] == (c.document, c.start, c.end)} for c in (first, second)]
-        reports = (find_report(articles.values(), mention) for mention in (first, second))
-        return self.pipeline.linker.explain(*reports, joined=bool(homes[0] & homes[1]))
+        one, other = (find_report(articles.values(), mention) for mention in (first, second))
+        return self.pipeline.linker.explain(one, other, joined=bool(homes[0] & homes[1]))
 
-    def add(self, sources: Iterable[Source], options: ReadOptions | None = None, *, collection: str | None = None) -> Summary:
+    def add(
+        self, sources: Iterable[Source], options: ReadOptions | None = None, *, collection: str | None = None
+    ) -> Summary:
         """Read what is new or changed, and bring the table and the output files up to date."""
         summary = self.ingest(read(sources, options), collection=collection)
         self.write_outputs()
         return summary
 
-    def ingest(self, items: Iterable[Document | Unreadable], *, collection: str | None = None, progress: bool = False) -> Summary:
+    def ingest(
+        self, items: Iterable[Document | Unreadable], *, collection: str | None = None, progress: bool = False
+    ) -> Summary:
         """Like `add`, for documents that are already read, and without the output files."""
         with self._adding, self.exclusive():
             collection = self.setting("collection") if collection is None else collection
@@ -209,7 +223,11 @@ class Workspace:
                 changes += counts
             with self.database.writing() as db:
                 documents.set_unreadable(db, problems)
-                for name, value in (("pipeline", pipeline.settings), ("schema", pipeline.pack.schema_text), ("collection", collection)):
+                for name, value in (
+                    ("pipeline", pipeline.settings),
+                    ("schema", pipeline.pack.schema_text),
+                    ("collection", collection),
+                ):
                     set_setting(db, name, value)
         return Summary(changes["new"], changes["changed"], changes["unchanged"], unreadable=problems)
 
@@ -252,7 +270,9 @@ class Workspace:
         with self._adding, self.exclusive(), self._changing:
             with self.database.writing() as db:
                 if missing := sorted(set(ids) - documents.originals(db, ids).keys()):
-                    raise NotFoundError(f"there is no document {missing[0]!r}, so nothing was removed. The ids are in documents.csv.")
+                    raise NotFoundError(
+                        f"there is no document {missing[0]!r}, so nothing was removed. The ids are in documents.csv."
+                    )
                 db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", (as_json(ids),))
                 corrections.forget(db, set(ids))
                 rows.rebuild(db, self.pipeline, get_setting(db, "collection"))
@@ -271,7 +291,9 @@ class Workspace:
         with self.exclusive(), self._changing, self.database.writing() as db:
             found = [correction for correction in corrections.load(db) if number in (None, correction.number)]
             if not found:
-                raise NotFoundError("there is no correction to undo." if number is None else f"there is no correction {number}.")
+                raise NotFoundError(
+                    "there is no correction to undo." if number is None else f"there is no correction {number}."
+                )
             corrections.delete(db, found[-1].number)
             rows.refresh(db, self.pipeline, found[-1], get_setting(db, "collection"))
         return found[-1]
@@ -297,7 +319,11 @@ class Workspace:
     def write_outputs(self) -> None:
         with self.exclusive(), self._exporting:
             with self.database.reading() as db:
-                table, listed, problems = list(events.select(db, Filter())), list(documents.listings(db)), documents.unreadable(db)
+                table, listed, problems = (
+                    list(events.select(db, Filter())),
+                    list(documents.listings(db)),
+                    documents.unreadable(db),
+                )
             for name in OUTPUTS[:2]:
                 formats.export(table, self.schema, self.folder / name)
             formats.export_documents(listed, problems, self.folder / OUTPUTS[2])

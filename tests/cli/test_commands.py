@@ -9,10 +9,10 @@ import time
 from contextlib import closing
 
 import pytest
+from support import COMMAND, command
 
 import eventfold
 from eventfold.cli.run import SAMPLE
-from support import COMMAND, command
 
 SMALL = ("--model", "news-small")
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -26,7 +26,11 @@ def test_help_imports_nothing_heavy():
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [(None, None, "holds no documents"), ("a.csv", "words\nx\n", "--text-field"), ("a.jsonl", '{"text": ', "a.jsonl, line 1: not valid JSON")],
+    [
+        (None, None, "holds no documents"),
+        ("a.csv", "words\nx\n", "--text-field"),
+        ("a.jsonl", '{"text": ', "a.jsonl, line 1: not valid JSON"),
+    ],
 )
 def test_input_with_nothing_to_read_gives_one_message_and_no_output(tmp_path, name, content, message):
     (tmp_path / "in").mkdir()
@@ -47,7 +51,9 @@ def test_the_demo_then_export_explain_and_remove_under_an_ascii_locale(tmp_path,
     out = tmp_path / "out"
     done = command("demo", "-o", out, env=ASCII_LOCALE | {"PYTHONHASHSEED": "1"})
     assert (done.returncode, "Mwanza" in done.out) == (0, True)
-    assert [json.loads(line) for line in (out / "events.jsonl").read_text("utf-8").splitlines()] == sample_table.to_dicts()
+    assert [
+        json.loads(line) for line in (out / "events.jsonl").read_text("utf-8").splitlines()
+    ] == sample_table.to_dicts()
     assert all("澄岳汽车" in (out / name).read_text("utf-8") for name in ("events.csv", "documents.csv", "report.html"))
     command("export", out, tmp_path / "x.geojson", "--type", "fire", env=ASCII_LOCALE)
     first, second = (feature["id"] for feature in json.loads((tmp_path / "x.geojson").read_bytes())["features"])
@@ -62,14 +68,26 @@ def test_order_workers_and_hash_seed_change_no_byte(tmp_path):
     lines = SAMPLE.read_bytes().splitlines(keepends=True)
     for seed in (1, 2):
         random.Random(seed).shuffle(lines)
-        command("run", "-", "-o", tmp_path / str(seed), *SMALL, "--workers", seed, stdin=b"".join(lines), env={"PYTHONHASHSEED": str(seed)})
+        command(
+            "run",
+            "-",
+            "-o",
+            tmp_path / str(seed),
+            *SMALL,
+            "--workers",
+            seed,
+            stdin=b"".join(lines),
+            env={"PYTHONHASHSEED": str(seed)},
+        )
     for name in ("events.jsonl", "events.csv", "documents.csv", "report.html"):
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
 
 
 @pytest.mark.model
 def test_extract_finishes_the_rest_in_order_and_exits_with_1():
-    done = command("extract", "-", *SMALL, stdin='{"text": "警方逮捕了王立新。"}\n{oops\n{"text": ""}\n'.encode(), env=ASCII_LOCALE)
+    done = command(
+        "extract", "-", *SMALL, stdin='{"text": "警方逮捕了王立新。"}\n{oops\n{"text": ""}\n'.encode(), env=ASCII_LOCALE
+    )
     assert [len(json.loads(line)["events"]) for line in done.out.splitlines()] == [1, 0]
     assert (done.returncode, "standard input, line 2" in done.err) == (1, True)
 
@@ -102,7 +120,9 @@ def documents_read(out):
 
 
 @pytest.mark.model
-@pytest.mark.parametrize(("stop", "status", "message"), [(signal.SIGKILL, -9, ""), (signal.SIGINT, 130, "Run the same command again")])
+@pytest.mark.parametrize(
+    ("stop", "status", "message"), [(signal.SIGKILL, -9, ""), (signal.SIGINT, 130, "Run the same command again")]
+)
 def test_a_stopped_run_resumes_to_the_same_table(tmp_path, corpus, stop, status, message):
     arguments = ["run", corpus[0], "-o", tmp_path, *SMALL]
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as running:

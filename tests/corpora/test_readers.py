@@ -1,12 +1,12 @@
 import json
 
 import pytest
+from support import SHARED, needs_corpora
 
 from eventfold import InputError
 from eventfold.corpora.labelled import CORPORA, read_labelled
 from eventfold.schema import parse_schema
 from eventfold.training.benchmarks import READERS
-from support import SHARED, needs_corpora
 
 TEXT = "😀 Ardena hired Ada."
 WANTED = [("hire", "hired", {"employer": "Ardena", "person": "Ada"})]
@@ -14,7 +14,11 @@ SCHEMA = parse_schema(b"types: {hire: {roles: [employer, person]}}", "x")
 
 
 def events(documents):
-    return [(m.type, d.text[slice(*m.trigger)], {a.role: d.text[slice(*a.span)] for a in m.args}) for d in documents for m in d.events]
+    return [
+        (m.type, d.text[slice(*m.trigger)], {a.role: d.text[slice(*a.span)] for a in m.args})
+        for d in documents
+        for m in d.events
+    ]
 
 
 def write(path, *records):
@@ -25,9 +29,22 @@ def write(path, *records):
 @pytest.mark.parametrize("shift", [0, 1], ids=["code points", "UTF-16 units"])
 def test_label_studio(tmp_path, shift):
     spans = [("t", "hire", 9, 14), ("e", "employer", 2, 8), ("p", "name", 15, 18)]
-    result = [{"id": i, "type": "labels", "value": {"start": s + shift, "end": e + shift, "text": TEXT[s:e], "labels": [name]}} for i, name, s, e in spans]
-    result += [{"type": "relation", "from_id": "t", "to_id": "e"}, {"type": "relation", "from_id": "p", "to_id": "t", "direction": "left", "labels": ["person"]}]
-    tasks = [{"data": {"text": TEXT}, "annotations": [{"result": result}]}, {"data": {"text": "Not labelled yet."}, "annotations": []}]
+    result = [
+        {
+            "id": i,
+            "type": "labels",
+            "value": {"start": s + shift, "end": e + shift, "text": TEXT[s:e], "labels": [name]},
+        }
+        for i, name, s, e in spans
+    ]
+    result += [
+        {"type": "relation", "from_id": "t", "to_id": "e"},
+        {"type": "relation", "from_id": "p", "to_id": "t", "direction": "left", "labels": ["person"]},
+    ]
+    tasks = [
+        {"data": {"text": TEXT}, "annotations": [{"result": result}]},
+        {"data": {"text": "Not labelled yet."}, "annotations": []},
+    ]
     found = read_labelled(write(tmp_path / "x.json", tasks))
     assert (len(found), events(found)) == (1, WANTED)
 
@@ -36,7 +53,10 @@ def test_doccano_with_relations_and_without(tmp_path):
     spans = [(9, 14, "hire"), (2, 8, "employer"), (15, 18, "person")]
     entities = [{"id": n, "label": label, "start_offset": s, "end_offset": e} for n, (s, e, label) in enumerate(spans)]
     relations = [{"from_id": 0, "to_id": n, "type": spans[n][2]} for n in (1, 2)]
-    assert events(read_labelled(write(tmp_path / "x.jsonl", {"text": TEXT, "entities": entities, "relations": relations}))) == WANTED
+    assert (
+        events(read_labelled(write(tmp_path / "x.jsonl", {"text": TEXT, "entities": entities, "relations": relations})))
+        == WANTED
+    )
     plain = write(tmp_path / "y.jsonl", {"text": TEXT, "label": spans})
     assert events(read_labelled(plain, SCHEMA)) == WANTED
     with pytest.raises(InputError, match="Give a --schema"):
@@ -45,23 +65,36 @@ def test_doccano_with_relations_and_without(tmp_path):
 
 def test_brat(tmp_path):
     (tmp_path / "a.txt").write_text(TEXT, encoding="utf-8")
-    (tmp_path / "a.ann").write_text("T1\thire 9 14\thired\nT2\tOrg 2 8\tArdena\nT3\tPer 15 18\tAda\nE1\thire:T1 employer:T2 person2:T3\nA1\tNegation E1\n")
+    (tmp_path / "a.ann").write_text(
+        "T1\thire 9 14\thired\nT2\tOrg 2 8\tArdena\nT3\tPer 15 18\tAda\nE1\thire:T1 employer:T2 "
+        "person2:T3\nA1\tNegation E1\n"
+    )
     (found,) = read_labelled(tmp_path)
     assert (events([found]), found.events[0].happened) == (WANTED, False)
 
 
 def test_ace_in_dygies_format(tmp_path):
-    line = {"doc_key": "x", "sentences": [["Yes", "."], ["Ardena", "hired", "Ada", "."]], "events": [[], [[[3, "hire"], [2, 2, "employer"], [4, 4, "person"]]]]}
+    line = {
+        "doc_key": "x",
+        "sentences": [["Yes", "."], ["Ardena", "hired", "Ada", "."]],
+        "events": [[], [[[3, "hire"], [2, 2, "employer"], [4, 4, "person"]]]],
+    }
     write(tmp_path / "test.json", line)
     assert events(CORPORA["ace"](tmp_path, "test")) == WANTED
 
 
 def test_every_problem_is_reported_at_once_by_line(tmp_path):
     path = write(
-        tmp_path / "x.jsonl", {"text": TEXT, "events": [{"type": "hire", "trigger": [9, 99]}]}, {"text": TEXT},
-        {"text": TEXT, "events": [{"trigger": [9, 14]}]}, {"id": "k", "text": TEXT, "events": [{"type": "fire", "trigger": [9, 14]}]},
-    )  # fmt: skip
-    with pytest.raises(InputError, match=r"(?s)4 problem.*line 1, event 1.*line 2.*line 3, event 1.*k, event 1: the schema has no type 'fire'"):
+        tmp_path / "x.jsonl",
+        {"text": TEXT, "events": [{"type": "hire", "trigger": [9, 99]}]},
+        {"text": TEXT},
+        {"text": TEXT, "events": [{"trigger": [9, 14]}]},
+        {"id": "k", "text": TEXT, "events": [{"type": "fire", "trigger": [9, 14]}]},
+    )
+    with pytest.raises(
+        InputError,
+        match=r"(?s)4 problem.*line 1, event 1.*line 2.*line 3, event 1.*k, event 1: the schema has no type 'fire'",
+    ):
         read_labelled(path, SCHEMA)
 
 
@@ -74,7 +107,12 @@ def test_a_wrong_folder_is_named(read, tmp_path):
 @needs_corpora
 @pytest.mark.parametrize(
     ("name", "folder", "counts"),
-    [("ecb", "ecbplus", (1780, 805)), ("gvc", "gvc", (1008, 250)), ("wec", "wec-eng", (1893, 322)), ("cles", "cles", (1428, 304))],
+    [
+        ("ecb", "ecbplus", (1780, 805)),
+        ("gvc", "gvc", (1008, 250)),
+        ("wec", "wec-eng", (1893, 322)),
+        ("cles", "cles", (1428, 304)),
+    ],
 )
 def test_the_coreference_corpora_have_their_published_sizes(name, folder, counts):
     clusters = [m.cluster for d in READERS[name](SHARED / "data/xd" / folder, "test") for m in d.events]
@@ -82,7 +120,10 @@ def test_the_coreference_corpora_have_their_published_sizes(name, folder, counts
 
 
 @needs_corpora
-@pytest.mark.parametrize(("name", "counts"), [("wikievents", (365, 566)), ("rams", (871, 2023)), ("mlee", (2200, 2764)), ("casie", (872, 2247))])
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [("wikievents", (365, 566)), ("rams", (871, 2023)), ("mlee", (2200, 2764)), ("casie", (872, 2247))],
+)
 def test_the_argument_corpora_have_their_published_sizes(name, counts):
     mentions = [m for d in CORPORA[name](SHARED / "data/en" / name, "test") for m in d.events]
     assert (len(mentions), sum(len(m.args) for m in mentions)) == counts

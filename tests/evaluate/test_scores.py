@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from support import SHARED, STORY, annotated, command, needs_corpora
 
 from eventfold.corpora.common import tar_members
 from eventfold.corpora.gvc import Incident
@@ -11,7 +12,6 @@ from eventfold.evaluate.coreference import coreference_scores
 from eventfold.evaluate.incidents import incident_scores
 from eventfold.evaluate.scores import argument_scores, extraction_scores
 from eventfold.evaluate.tables import collection_score, table_scores
-from support import SHARED, STORY, annotated, command, needs_corpora
 
 
 def test_the_worked_example_of_pradhan_et_al():
@@ -26,7 +26,9 @@ def test_the_worked_example_of_pradhan_et_al():
 def conll_clusters(data):
     """The reference scorer keeps the first of a repeated mention, going by the order in which entities appear."""
     entities, opened = {}, {}
-    for position, line in enumerate(line for line in data.decode().splitlines() if line.strip() and not line.startswith("#")):
+    for position, line in enumerate(
+        line for line in data.decode().splitlines() if line.strip() and not line.startswith("#")
+    ):
         for opens, entity, closes in re.findall(r"(\(?)(\d+)(\)?)", line.split()[-1]):
             if opens:
                 opened.setdefault(entity, []).append(position)
@@ -45,7 +47,9 @@ def test_the_reference_scorers_cases():
         for ours, theirs in (("MUC", "muc"), ("B-cubed", "bcub"), ("CEAF-e", "ceafe")):
             if expected := case["expected"].get(theirs):
                 checked += 1
-                assert (*scores[ours], scores[ours].f1) == pytest.approx([expected[k] for k in ("precision", "recall", "f1")], abs=1e-4), case["id"]
+                assert (*scores[ours], scores[ours].f1) == pytest.approx(
+                    [expected[k] for k in ("precision", "recall", "f1")], abs=1e-4
+                ), case["id"]
     assert checked == 28 + 16 + 10
 
 
@@ -61,11 +65,18 @@ def test_extraction_scores():
 def test_the_rams_log():
     gold = read_rams(SHARED / "data/en/rams", "test")
     items = map(json.loads, gzip.open(SHARED / "data/en/rams/test.jsonlines.gz"))  # noqa: SIM115
-    log = gzip.decompress((SHARED / "data/en/rams/paie_predictions/best_test_related_results.log.gz").read_bytes()).decode()
+    log = gzip.decompress(
+        (SHARED / "data/en/rams/paie_predictions/best_test_related_results.log.gz").read_bytes()
+    ).decode()
     found = []
     for item, block in zip(items, log.split("\nSent: ")[1:], strict=True):
-        args = [(role, (int(a), int(b) + 1)) for role, a, b in re.findall(r"(?m)^Arg (\w+) \w+: Pred: [^\t]*\((\d+),(\d+)\)\t", block)]
-        found.append(from_words("", [word for sentence in item["sentences"] for word in sentence], [("", (0, 1), args)]))
+        args = [
+            (role, (int(a), int(b) + 1))
+            for role, a, b in re.findall(r"(?m)^Arg (\w+) \w+: Pred: [^\t]*\((\d+),(\d+)\)\t", block)
+        ]
+        found.append(
+            from_words("", [word for sentence in item["sentences"] for word in sentence], [("", (0, 1), args)])
+        )
     assert argument_scores(gold, found)["Arg-C"] == pytest.approx((985 / 2042, 985 / 2023))
 
 
@@ -94,8 +105,17 @@ def test_collection_score(scripted):
 
 def test_incident_scores(scripted):
     rows = scripted.fold(labelled("11123"))
-    incidents = [Incident("2022-05-02", "Kisumu", "", 30, 0, ["a", "b", "c"]), Incident("2022-05-03", "Cebu (Cebu City)", "", 12, 1, ["d"])]
-    assert incident_scores(incidents, rows, ["accident"]) == {"date": 0.5, "city": 1, "killed": 1, "injured": 0.5, "all four": 0.75}
+    incidents = [
+        Incident("2022-05-02", "Kisumu", "", 30, 0, ["a", "b", "c"]),
+        Incident("2022-05-03", "Cebu (Cebu City)", "", 12, 1, ["d"]),
+    ]
+    assert incident_scores(incidents, rows, ["accident"]) == {
+        "date": 0.5,
+        "city": 1,
+        "killed": 1,
+        "injured": 0.5,
+        "all four": 0.75,
+    }
     assert incident_scores(incidents, rows)["all four"] == 0
 
 

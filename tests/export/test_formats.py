@@ -3,17 +3,19 @@ import json
 import openpyxl
 import pandas
 import pytest
+from support import annotated, story
 
 from eventfold import InputError, StoreError
 from eventfold.files import replacing
-from support import annotated, story
 
 MARKUP = '</script><img src=x onerror="alert(1)">'
 
 
 @pytest.fixture
 def table(scripted):
-    hostile = scripted.mark("[attacker:=1+1] [!attack:hit] [target:@王\u2028x] and [weapon:-2] in [place:Lima].", id="+id")
+    hostile = scripted.mark(
+        "[attacker:=1+1] [!attack:hit] [target:@王\u2028x] and [weapon:-2] in [place:Lima].", id="+id"
+    )
     return scripted.run([*story(scripted), hostile])
 
 
@@ -44,7 +46,19 @@ def test_json_lines_has_the_contracts_keys_and_one_line_a_row(table, tmp_path):
     table.export(tmp_path / "x.jsonl")
     rows = [json.loads(line) for line in (tmp_path / "x.jsonl").read_text("utf-8").splitlines()]
     assert rows == table.to_dicts()
-    assert list(rows[0])[:11] == ["id", "type", "category", "happened", "confidence", "date", "place", "arguments", "conflicts", "mentions", "documents"]
+    assert list(rows[0])[:11] == [
+        "id",
+        "type",
+        "category",
+        "happened",
+        "confidence",
+        "date",
+        "place",
+        "arguments",
+        "conflicts",
+        "mentions",
+        "documents",
+    ]
     assert set(rows[0]["conflicts"][0]) == {
         "role", "value", "number", "bound", "unit", "entity", "citations", "reason",
     }  # fmt: skip

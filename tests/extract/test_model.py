@@ -7,6 +7,7 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import SHARED, needs_corpora
 
 import eventfold
 from eventfold.cli.run import SAMPLE
@@ -16,14 +17,16 @@ from eventfold.extract.extractor import Extractor
 from eventfold.extract.spans import mend
 from eventfold.pack import Pack
 from eventfold.read import read
-from support import SHARED, needs_corpora
 
 pytestmark = pytest.mark.model
 ARREST = "Police arrested Ivo Brandt in Graz."
 
 
 def found(annotated):
-    return [(m.type, annotated.text[slice(*m.trigger)], {a.role: annotated.text[slice(*a.span)] for a in m.args}) for m in annotated.events]
+    return [
+        (m.type, annotated.text[slice(*m.trigger)], {a.role: annotated.text[slice(*a.span)] for a in m.args})
+        for m in annotated.events
+    ]
 
 
 @pytest.mark.parametrize("name", ["news", "news-small"])
@@ -44,17 +47,29 @@ def test_texts_without_words_have_no_events(news):
 
 
 def test_wrapping_and_capitals_change_nothing(news):
-    texts = ["警方周五在上海逮捕了三名嫌疑人，其中包括某公司前任董事长王立新，案件仍在调查。", "Fire destroys bakery in Graz\nNobody was hurt."]
-    changed = ["\r\n".join(texts[0][n : n + 20] for n in range(0, 40, 20)) + "\r\n", texts[1].upper()[:28] + texts[1][28:]]
-    clean, other = ([str(found(a)).replace("\\r\\n", "").lower() for a in news.extract(side)] for side in (texts, changed))
+    texts = [
+        "警方周五在上海逮捕了三名嫌疑人，其中包括某公司前任董事长王立新，案件仍在调查。",
+        "Fire destroys bakery in Graz\nNobody was hurt.",
+    ]
+    changed = [
+        "\r\n".join(texts[0][n : n + 20] for n in range(0, 40, 20)) + "\r\n",
+        texts[1].upper()[:28] + texts[1][28:],
+    ]
+    clean, other = (
+        [str(found(a)).replace("\\r\\n", "").lower() for a in news.extract(side)] for side in (texts, changed)
+    )
     assert clean == other
 
 
-NOISE = st.lists(st.sampled_from(["👩‍👩‍👧", "❤️", "\r\n", "世界", "e\u0301", " ", "\u200b", "ﬁ", "\ufeff", "。"]), max_size=6).map("".join)
+NOISE = st.lists(
+    st.sampled_from(["👩‍👩‍👧", "❤️", "\r\n", "世界", "e\u0301", " ", "\u200b", "ﬁ", "\ufeff", "。"]), max_size=6
+).map("".join)
 
 
 @settings(max_examples=25)
-@given(NOISE, NOISE, st.sampled_from(["Rene\u0301e Dupre\u0301", "Nguye\u0302\u0303n Va\u0306n Lo\u031b\u0323i", "王立新"]))
+@given(
+    NOISE, NOISE, st.sampled_from(["Rene\u0301e Dupre\u0301", "Nguye\u0302\u0303n Va\u0306n Lo\u031b\u0323i", "王立新"])
+)
 def test_citations_are_exact_and_whole(news, before, after, name):
     text = f"{before}. Police arrested {name} in Graz on March 3.{after}"
     edges = {character.end() for character in regex.finditer(r"\X", text)}
@@ -69,7 +84,9 @@ def test_batch_size_order_and_threads_change_no_bit(news):
     documents = list(read([SAMPLE])) * 2
 
     def run(some, **options):
-        return {a.id: a.events for a in Extractor(news.pack.manifest, news.schema, news.extractor.engine, **options)(some)}
+        return {
+            a.id: a.events for a in Extractor(news.pack.manifest, news.schema, news.extractor.engine, **options)(some)
+        }
 
     assert run(documents, batch_tokens=1, workers=1) == run(documents[::-1], batch_tokens=4000, workers=3)
 
@@ -87,10 +104,16 @@ def test_unsigned_weights_give_the_same_numbers(monkeypatch, tmp_path):
 @needs_corpora
 def test_the_graphs_match_the_reference_arithmetic():
     expected = [json.loads(line) for line in (SHARED / "model/expected.jsonl").read_text("utf-8").splitlines()]
-    for true, ours in zip(expected, eventfold.load(precision="float32").extract([d["text"] for d in expected]), strict=True):
-        assert [(m.type, m.trigger, m.happened) for m in ours.events] == [(e["type"], tuple(e["trigger"]), e["happened"]) for e in true["events"]]
+    for true, ours in zip(
+        expected, eventfold.load(precision="float32").extract([d["text"] for d in expected]), strict=True
+    ):
+        assert [(m.type, m.trigger, m.happened) for m in ours.events] == [
+            (e["type"], tuple(e["trigger"]), e["happened"]) for e in true["events"]
+        ]
         for event, mention in zip(true["events"], ours.events, strict=True):
-            assert {(a.role, a.span) for a in mention.args} == {(a["role"], mend(true["text"], *a["span"])) for a in event["args"]}
+            assert {(a.role, a.span) for a in mention.args} == {
+                (a["role"], mend(true["text"], *a["span"])) for a in event["args"]
+            }
             np.testing.assert_allclose(np.frombuffer(mention.vector, "<f2"), event["vector"], atol=2e-3)
 
 

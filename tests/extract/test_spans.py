@@ -8,15 +8,18 @@ from eventfold.extract.spans import best_spans, mend
 from eventfold.extract.windows import Tokens, cut
 from eventfold.pack import Windows
 
-PIECES = ["a", "Zo", "é", "e\u0301", "\u0323", " ", ".", "3", "\r\n", "世", "。", "👩‍👩‍👧", "❤️", "🇳🇴", "👍🏽", "(", ")", "“", "क्षि", "한"]
+PIECES = [
+    "a", "Zo", "é", "e\u0301", "\u0323", " ", ".", "3", "\r\n", "世", "。", "👩‍👩‍👧", "❤️", "🇳🇴", "👍🏽", "(", ")",
+    "“", "क्षि", "한",
+]  # fmt: skip
 
 
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        ("on [March 3.] He", "March 3"), ("the [U.S.] said", "U.S."), ("[Rene]\u0301 left", "Rene\u0301"), ("[ Korv]el left", "Korvel"),
-        ("[Acme (Asia] ) x", "Acme (Asia"), ("[Acme (Asia]) x", "Acme (Asia)"), ("[(Lyon] police)", "Lyon"), ("造成[57人，]其中", "57人"),
-        ("12[34] dead", "1234"), ("a [, ] b", None),
+        ("on [March 3.] He", "March 3"), ("the [U.S.] said", "U.S."), ("[Rene]\u0301 left", "Rene\u0301"),
+        ("[ Korv]el left", "Korvel"), ("[Acme (Asia] ) x", "Acme (Asia"), ("[Acme (Asia]) x", "Acme (Asia)"),
+        ("[(Lyon] police)", "Lyon"), ("造成[57人，]其中", "57人"), ("12[34] dead", "1234"), ("a [, ] b", None),
     ],
 )  # fmt: skip
 def test_edges_are_mended(text, wanted):

@@ -3,16 +3,18 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
+from support import STORY, annotated
 
 from eventfold.link.candidates import propose
 from eventfold.link.cluster import agglomerate
 from eventfold.link.features import NAMES, agreement
-from support import STORY, annotated
 
 
 def clusters(similarity, threshold, pairs=None):
     pairs = list(combinations(range(len(similarity)), 2)) if pairs is None else pairs
-    found = agglomerate([1.0] * len(similarity), pairs, lambda some: np.array([similarity[pair] for pair in some]), threshold)
+    found = agglomerate(
+        [1.0] * len(similarity), pairs, lambda some: np.array([similarity[pair] for pair in some]), threshold
+    )
     return [cluster.members for cluster in found]
 
 
@@ -47,7 +49,11 @@ def test_features_are_symmetric(scripted):
 
 def test_candidates_are_bounded_and_hold_the_true_pairs(scripted):
     names = [f"Ka{a}{b}or" for a in "bcdfghjklmnprstv" for b in "aeiouy"]
-    documents = [annotated(f"Police [!arrest:{verb}] [suspect:Ivo {name}].", f"{verb} {name}") for name in names for verb in ("held", "arrested")]
+    documents = [
+        annotated(f"Police [!arrest:{verb}] [suspect:Ivo {name}].", f"{verb} {name}")
+        for name in names
+        for verb in ("held", "arrested")
+    ]
     found = profiles(scripted, documents)
     pairs = propose(found, None, 4)
     assert len(pairs) <= 4 * len(found)

@@ -1,12 +1,17 @@
 import pytest
+from support import story
 
 from eventfold import InputError
-from support import story
 
 
 def test_each_collection_gives_the_event_that_most_of_it_reports(scripted):
-    documents = [document | {"topic": "lake" if document["id"] in "abe" else "sea"} for document in story(scripted, "abde")]
-    assert [(e.collection, e.documents) for e in scripted.run(documents, collection="topic")] == [("lake", ["a", "b"]), ("sea", ["d"])]
+    documents = [
+        document | {"topic": "lake" if document["id"] in "abe" else "sea"} for document in story(scripted, "abde")
+    ]
+    assert [(e.collection, e.documents) for e in scripted.run(documents, collection="topic")] == [
+        ("lake", ["a", "b"]),
+        ("sea", ["d"]),
+    ]
 
 
 def test_a_missing_collection_field_is_named_before_any_reading(scripted):

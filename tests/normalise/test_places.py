@@ -8,7 +8,9 @@ from eventfold.normalise.places import PlaceReader
 
 @pytest.fixture
 def where(scripted):
-    return lambda phrase, text="", after="": PlaceReader(scripted.normaliser.gazetteer, f"{phrase}{after}. {text}")(phrase, after)
+    return lambda phrase, text="", after="": PlaceReader(scripted.normaliser.gazetteer, f"{phrase}{after}. {text}")(
+        phrase, after
+    )
 
 
 @pytest.mark.parametrize(
@@ -17,8 +19,9 @@ def where(scripted):
         ("Paris", "Paris", "FR"), ("Athens, Georgia", "Athens", "US"), ("London, Ontario", "London", "CA"),
         ("Salina, Kan.", "Salina", "US"), ("GRANITE FALLS, N.C.", "Granite Falls", "US"),
         ("northern Nigeria", "Nigeria", "NG"), ("the U.S.", "United States", "US"), ("Bavaria", "Bavaria", "DE"),
-        ("India's Kerala state", "Kerala", "IN"), ("a market in east Mosul", "Mosul", "IQ"), ("Singapore", "Singapore", "SG"),
-        ("四川省成都市", "Chengdu", "CN"), ("韓國首爾", "Seoul", "KR"), ("多伦多市中心", "Toronto", "CA"),
+        ("India's Kerala state", "Kerala", "IN"), ("a market in east Mosul", "Mosul", "IQ"),
+        ("Singapore", "Singapore", "SG"), ("四川省成都市", "Chengdu", "CN"), ("韓國首爾", "Seoul", "KR"),
+        ("多伦多市中心", "Toronto", "CA"),
     ],
 )  # fmt: skip
 def test_places(where, phrase, name, country):
@@ -53,7 +56,31 @@ def test_containment(where):
 
 def test_the_users_own_geonames_file(tmp_path):
     path = tmp_path / "US.txt"
-    path.write_text("\t".join(["99000001", "Quillby", "Quillby", "", "31.5", "-99.5", "P", "PPL", "US", "", "TX", "", "", "", "40", "", "", "", ""]))
+    path.write_text(
+        "\t".join(
+            [
+                "99000001",
+                "Quillby",
+                "Quillby",
+                "",
+                "31.5",
+                "-99.5",
+                "P",
+                "PPL",
+                "US",
+                "",
+                "TX",
+                "",
+                "",
+                "",
+                "40",
+                "",
+                "",
+                "",
+                "",
+            ]
+        )
+    )
     place = PlaceReader(Gazetteer(path), "")("Quillby").to_place()
     assert (place.geonames_id, place.admin1, place.latitude) == (99000001, "Texas", 31.5)
     path.write_text("Quillby,31.5,-99.5")
@@ -64,8 +91,8 @@ def test_the_users_own_geonames_file(tmp_path):
 @pytest.mark.parametrize(
     ("text", "place"),
     [
-        ("ACCRA, May 2 (Wire) - A bus", "ACCRA"), ("Title\nSALINA, Kan. — A man", "SALINA, Kan."), ("Nairobi (Wire) - The", "Nairobi"),
-        ("某某社成都5月12日电 记者", "成都"), ("NATO said on Monday that", None),
+        ("ACCRA, May 2 (Wire) - A bus", "ACCRA"), ("Title\nSALINA, Kan. — A man", "SALINA, Kan."),
+        ("Nairobi (Wire) - The", "Nairobi"), ("某某社成都5月12日电 记者", "成都"), ("NATO said on Monday that", None),
     ],
 )  # fmt: skip
 def test_datelines(text, place):

@@ -13,7 +13,8 @@ ARTICLE = "A fire destroyed a bakery in Graz on Friday, the city's fire brigade 
 PAGE = f"""<html><head><meta charset="windows-1252"><title>Bakery burns</title>
 <meta property="article:published_time" content="2021-03-05T10:00:00Z"></head><body>
 <nav><a href="/">Home</a> <a href="/sport">Sport</a></nav>
-<article><h1>Bakery burns</h1><p>{ARTICLE}</p><p>The café next door stayed open, and nobody was hurt in the blaze.</p></article>
+<article><h1>Bakery burns</h1><p>{ARTICLE}</p>
+<p>The café next door stayed open, and nobody was hurt in the blaze.</p></article>
 <footer>Copyright 2024. Subscribe now.</footer></body></html>"""
 
 
@@ -30,9 +31,14 @@ def zipped(members):
 
 def pdf(*pages):
     """Each page is a line of text, or None for a picture."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>"]
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
+    ]
     for n, text in enumerate(pages):
-        stream = f"BT /F 10 Tf 20 700 Td ({text}) Tj ET" if text else "9 0 0 9 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
+        stream = (
+            f"BT /F 10 Tf 20 700 Td ({text}) Tj ET" if text else "9 0 0 9 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
+        )
         fonts = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
         objects += [f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{fonts}/Contents {4 + 2 * n} 0 R>>"]
         objects += [f"<</Length {len(stream)}>>stream\n{stream}\nendstream"]
@@ -49,7 +55,9 @@ def test_a_web_page_gives_its_article_and_date_without_menus():
 
 
 def test_a_copyright_year_is_no_date():
-    (document,) = items(PAGE.replace("article:published_time", "x").replace("2021-03-05T10:00:00Z", "").encode("cp1252"), "page.html")
+    (document,) = items(
+        PAGE.replace("article:published_time", "x").replace("2021-03-05T10:00:00Z", "").encode("cp1252"), "page.html"
+    )
     assert document.date is None
 
 
@@ -66,33 +74,51 @@ def test_word_paragraphs_tables_and_tracked_insertions():
         return f"<w:r><w:t>{text}</w:t></w:r>"
 
     schemas = "http://schemas.openxmlformats.org"
-    body = f"<w:p>{run('One.')}<w:ins>{run('Two.')}</w:ins></w:p><w:tbl><w:tr><w:tc><w:p>{run('Three.')}</w:p></w:tc></w:tr></w:tbl>"
+    body = f"<w:p>{run('One.')}<w:ins>{run('Two.')}</w:ins></w:p>"
+    body += f"<w:tbl><w:tr><w:tc><w:p>{run('Three.')}</w:p></w:tc></w:tr></w:tbl>"
     data = zipped({
         "_rels/.rels": f'<Relationships xmlns="{schemas}/package/2006/relationships"><Relationship Id="r" '
-        f'Type="{schemas}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>',
+        f'Type="{schemas}/officeDocument/2006/relationships/officeDocument" '
+        'Target="word/document.xml"/></Relationships>',
         "word/_rels/document.xml.rels": f'<Relationships xmlns="{schemas}/package/2006/relationships"/>',
-        "word/document.xml": f'<w:document xmlns:w="{schemas}/wordprocessingml/2006/main" xmlns:r="{schemas}/officeDocument/2006/relationships"><w:body>{body}</w:body></w:document>',
+        "word/document.xml": f'<w:document xmlns:w="{schemas}/wordprocessingml/2006/main" '
+        f'xmlns:r="{schemas}/officeDocument/2006/relationships"><w:body>{body}</w:body></w:document>',
     })  # fmt: skip
     assert items(data, "x.docx")[0].text.split() == ["One.Two.", "Three."]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_a_plain_file_is_untouched(encoding):
-    text = "  警方周五在上海逮捕了三名嫌疑人，案件仍在进一步调查之中。\r\n\r\n当地居民表示，事发时听到了巨大的声响。\r\n"
+    text = (
+        "  警方周五在上海逮捕了三名嫌疑人，案件仍在进一步调查之中。\r\n\r\n当地居民表示，事发时听到了巨大的声响。\r\n"
+    )
     assert items(text.encode(encoding), "x.txt")[0].text == text
 
 
 @pytest.mark.parametrize(
     ("top", "date"),
-    [("Title\nMarch 4, 2021\n", "2021-03-04"), ("---\ndate: 2021-03-04\n---\n", "2021-03-04"), ("On March 4, 2021 it rained.\n", None)],
+    [
+        ("Title\nMarch 4, 2021\n", "2021-03-04"),
+        ("---\ndate: 2021-03-04\n---\n", "2021-03-04"),
+        ("On March 4, 2021 it rained.\n", None),
+    ],
 )
 def test_a_date_line_at_the_top_dates_a_text(top, date):
     assert items(f"{top}Text.".encode(), "x.md")[0].date == date
 
 
 def test_a_zip_is_a_folder():
-    data = zipped({"b/x.txt": "one", "__MACOSX/b/._x.txt": "\0", "in.zip": zipped({"y.jsonl.gz": gzip.compress(b'{"text": "two"}')})})
-    assert [(d.id, d.text) for d in items(data, "all.zip")] == [("all.zip/b/x.txt", "one"), ("all.zip/in.zip/y.jsonl.gz#1", "two")]
+    data = zipped(
+        {
+            "b/x.txt": "one",
+            "__MACOSX/b/._x.txt": "\0",
+            "in.zip": zipped({"y.jsonl.gz": gzip.compress(b'{"text": "two"}')}),
+        }
+    )
+    assert [(d.id, d.text) for d in items(data, "all.zip")] == [
+        ("all.zip/b/x.txt", "one"),
+        ("all.zip/in.zip/y.jsonl.gz#1", "two"),
+    ]
 
 
 def test_a_folder(tmp_path):
@@ -101,7 +127,12 @@ def test_a_folder(tmp_path):
         (tmp_path / name).write_text("text")
     (tmp_path / "p.html").write_bytes(PAGE.encode("cp1252"))
     (tmp_path / "sub/loop").symlink_to(tmp_path)
-    assert [item.where if isinstance(item, Unreadable) else item.id for item in read([tmp_path])] == ["a.txt", "p.html", "photo.jpg", "sub/b.md"]
+    assert [item.where if isinstance(item, Unreadable) else item.id for item in read([tmp_path])] == [
+        "a.txt",
+        "p.html",
+        "photo.jpg",
+        "sub/b.md",
+    ]
 
 
 def test_two_folders_with_one_file_name_are_two_documents(tmp_path):
@@ -136,4 +167,7 @@ def test_a_file_that_expands_without_end_is_refused_under_a_cap(tmp_path, name):
         "resource.setrlimit(resource.RLIMIT_CPU, (20, 20));"
         "from eventfold.read import read; print(*read([pathlib.Path(sys.argv[1])]))"
     )
-    assert "expands to more than" in subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True).stdout
+    assert (
+        "expands to more than"
+        in subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True).stdout
+    )

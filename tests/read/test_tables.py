@@ -21,7 +21,10 @@ def items(data, name, **options):
 
 
 def rows(*arguments, **options):
-    return [item if isinstance(item, Unreadable) else (item.id, item.text, item.date) for item in items(*arguments, **options)]
+    return [
+        item if isinstance(item, Unreadable) else (item.id, item.text, item.date)
+        for item in items(*arguments, **options)
+    ]
 
 
 def workbook(*sheets):
@@ -49,7 +52,12 @@ def workbook(*sheets):
         ("x.json", LINES),
         ("x.json", json.dumps(RECORDS, indent=1)),
         ("x.json", json.dumps({"status": "ok", "articles": RECORDS})),
-        ("x.xlsx", workbook([["Cuttings"], [], ["Id", "Text", "Date"], *[[a, b, datetime.fromisoformat(c)] for a, b, c in CLEAN]])),
+        (
+            "x.xlsx",
+            workbook(
+                [["Cuttings"], [], ["Id", "Text", "Date"], *[[a, b, datetime.fromisoformat(c)] for a, b, c in CLEAN]]
+            ),
+        ),
         ("x.parquet", pandas.DataFrame(RECORDS).to_parquet()),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
@@ -62,9 +70,10 @@ def test_files_as_people_save_them(name, data):
     ("spelling", "iso"),
     [
         ("March 4, 2021", "2021-03-04"), ("Thu, 04 Mar 2021 23:30:00 -0800", "2021-03-04"), ("4-Mar-21", "2021-03-04"),
-        ("04.03.2021", "2021-03-04"), ("2021/3/4", "2021-03-04"), ("2021年3月4日", "2021-03-04"), (20210304, "2021-03-04"),
-        (44259, "2021-03-04"), (1614816000000, "2021-03-04"), ("2021-03-04T23:30:00-08:00", "2021-03-04"),
-        ("March 2021", "2021-03"), ("2021", "2021"), ("n/a", None), (float("nan"), None),
+        ("04.03.2021", "2021-03-04"), ("2021/3/4", "2021-03-04"), ("2021年3月4日", "2021-03-04"),
+        (20210304, "2021-03-04"), (44259, "2021-03-04"), (1614816000000, "2021-03-04"),
+        ("2021-03-04T23:30:00-08:00", "2021-03-04"), ("March 2021", "2021-03"), ("2021", "2021"), ("n/a", None),
+        (float("nan"), None),
     ],
 )  # fmt: skip
 def test_date_spellings(spelling, iso):
@@ -96,7 +105,9 @@ def test_one_message_names_the_place_and_the_remedy(name, data, where, remedy):
 
 def test_options_settle_what_is_ambiguous():
     data = "text,body,key,when\na,b,k,03/04/2021\n"
-    assert rows(data, "x.csv", text_field="BODY", id_field="key", date_field="when", date_order="dmy") == [("k", "b", "2021-04-03")]
+    assert rows(data, "x.csv", text_field="BODY", id_field="key", date_field="when", date_order="dmy") == [
+        ("k", "b", "2021-04-03")
+    ]
 
 
 def test_a_broken_line_costs_only_itself():

@@ -1,8 +1,8 @@
 import pytest
+from support import Scripted, annotated, values
 
 from eventfold.link.linker import Group
 from eventfold.records import Argument, Mention
-from support import Scripted, annotated, values
 
 
 @pytest.fixture
@@ -44,23 +44,42 @@ def test_a_roles_numbers_add_up_to_its_total(row, text, total):
 
 
 def test_the_latest_figure_wins_even_if_lower_or_a_bound(row):
-    event = row(toll("40 people", "2021-03-01"), toll("40 people", "2021-03-01", "Water"), toll("at least 31 people", "2021-03-04"))
+    event = row(
+        toll("40 people", "2021-03-01"),
+        toll("40 people", "2021-03-01", "Water"),
+        toll("at least 31 people", "2021-03-04"),
+    )
     assert [(v.number, v.bound) for v in event.values("killed")] == [(31, "at least")]
     assert [(v.number, v.reason) for v in event.conflicts] == [(40, "a later report gives another figure")]
 
 
-@pytest.mark.parametrize("later", [toll("dozens", "2021-03-09"), toll("50 people", None), toll("two soldiers", "2021-03-09"), toll("Ivo Brandt", "2021-03-09")])
+@pytest.mark.parametrize(
+    "later",
+    [
+        toll("dozens", "2021-03-09"),
+        toll("50 people", None),
+        toll("two soldiers", "2021-03-09"),
+        toll("Ivo Brandt", "2021-03-09"),
+    ],
+)
 def test_a_vague_undated_or_partial_figure_never_overrides(row, later):
     assert row(toll("31 people", "2021-03-04"), later).total("killed") == 31
 
 
 def test_a_late_reprint_of_an_old_story_is_not_the_latest_report(row):
     old = "The river burst its banks overnight and swept through the lower town, where a flood"
-    assert row(toll("9 people", "2021-03-01", old), toll("31 people", "2021-03-02"), toll("9 people", "2021-03-04", old)).total("killed") == 31
+    assert (
+        row(
+            toll("9 people", "2021-03-01", old), toll("31 people", "2021-03-02"), toll("9 people", "2021-03-04", old)
+        ).total("killed")
+        == 31
+    )
 
 
 def test_equal_figures_fold_across_wordings_and_languages(row):
-    (value,) = row(toll("Twelve people", None), toll("12", None), "洪水造成[killed:12人][!disaster:死亡]。").values("killed")
+    (value,) = row(toll("Twelve people", None), toll("12", None), "洪水造成[killed:12人][!disaster:死亡]。").values(
+        "killed"
+    )
     assert (value.number, len(value.citations)) == (12, 3)
 
 
@@ -92,7 +111,9 @@ def test_a_dateline_serves_only_for_recent_events_without_a_place(row):
 
 
 def test_a_higher_role_wins(row):
-    event = row("[candidate:Ada Keller] stood in the [!election:vote].", "[winner:Keller] won the [!election:election].")
+    event = row(
+        "[candidate:Ada Keller] stood in the [!election:vote].", "[winner:Keller] won the [!election:election]."
+    )
     assert (values(event, "winner"), lost(event)) == ([("Keller", None)], [("candidate", "Ada Keller")])
 
 
@@ -102,12 +123,18 @@ def test_on_one_level_an_entity_keeps_both_roles(row):
 
 
 def test_roles_that_exclude_each_other_go_by_majority(row):
-    event = row("[winner:Ardena] [!match:won].", "[winner:Ardena] took the [!match:final].", "[loser:Ardena] [!match:lost].")
+    event = row(
+        "[winner:Ardena] [!match:won].", "[winner:Ardena] took the [!match:final].", "[loser:Ardena] [!match:lost]."
+    )
     assert lost(event) == [("loser", "Ardena")]
 
 
 def test_who_died_later_is_no_longer_injured(row):
-    event = row("[injured:Ivo Brandt] was [!attack:shot].", "[injured:Brandt] was [!attack:wounded].", "[killed:Ivo Brandt] has [!attack:died].")
+    event = row(
+        "[injured:Ivo Brandt] was [!attack:shot].",
+        "[injured:Brandt] was [!attack:wounded].",
+        "[killed:Ivo Brandt] has [!attack:died].",
+    )
     assert (event.total("killed"), event.total("injured")) == (1, None)
 
 
@@ -117,17 +144,38 @@ def test_one_killed_and_another_injured_stay_two(row):
 
 
 def test_a_short_name_that_fits_two_people_counts_for_neither(row):
-    event = row("Police [!arrest:held] [suspect:Ivo Brandt] and [suspect:Ada Brandt].| They [!arrest:detained] [suspect:Brandt] at home.")
+    event = row(
+        "Police [!arrest:held] [suspect:Ivo Brandt] and [suspect:Ada Brandt].| They [!arrest:detained] "
+        "[suspect:Brandt] at home."
+    )
     assert values(event, "suspect") == [("Ivo Brandt", 1), ("Ada Brandt", 1), ("Brandt", None)]
 
 
 def test_a_bare_description_folds_into_the_name(row):
-    (value,) = row("[person:Mayor] [!departure:resigns]\n|On Monday [person:Ada Keller] [!departure:quit].").values("person")
+    (value,) = row("[person:Mayor] [!departure:resigns]\n|On Monday [person:Ada Keller] [!departure:quit].").values(
+        "person"
+    )
     assert (value.value, [citation.text for citation in value.citations]) == ("Ada Keller", ["Ada Keller", "Mayor"])
 
 
+def test_a_surname_is_given_in_full_where_the_text_has_one_such_person(row):
+    (value,) = row("On Monday Mayor Ivo K. Brandt fled. Police [!arrest:held] [suspect:Brandt].").values("suspect")
+    assert (value.value, value.number, [citation.text for citation in value.citations]) == (
+        "Ivo K. Brandt",
+        1,
+        ["Ivo K. Brandt", "Brandt"],
+    )
+    assert values(row("Ivo Brandt and Ada Brandt fled. Police [!arrest:held] [suspect:Brandt]."), "suspect") == [
+        ("Brandt", 1)
+    ]
+
+
 def test_a_death_joins_the_attack_that_caused_it(row):
-    event = row("[deceased:Ivo Brandt] has [!death:died].", "[deceased:Brandt] is [!death:dead].", "Gunmen [!attack:shot] [killed:Ivo Brandt].")
+    event = row(
+        "[deceased:Ivo Brandt] has [!death:died].",
+        "[deceased:Brandt] is [!death:dead].",
+        "Gunmen [!attack:shot] [killed:Ivo Brandt].",
+    )
     assert (event.type, values(event, "killed")) == ("attack", [("Ivo Brandt", 1)])
 
 
@@ -138,17 +186,36 @@ def test_role_synonyms_map_and_an_unknown_role_is_kept(row):
 
 def test_countries_and_aliases_fold_across_languages(row):
     pipeline = Scripted(aliases={"Halvorn": ["哈尔沃恩"]})
-    event = row("[party:Halvorn] and [party:the United States] [!agreement:agreed].", "[party:哈尔沃恩]与[party:美国][!agreement:签约]。", pipeline=pipeline)
-    assert [(value.entity, len(value.citations)) for value in event.values("party")] == [("Halvorn", 2), ("geonames:6252001", 2)]
+    event = row(
+        "[party:Halvorn] and [party:the United States] [!agreement:agreed].",
+        "[party:哈尔沃恩]与[party:美国][!agreement:签约]。",
+        pipeline=pipeline,
+    )
+    assert [(value.entity, len(value.citations)) for value in event.values("party")] == [
+        ("Halvorn", 2),
+        ("geonames:6252001", 2),
+    ]
 
 
 def test_the_rule_baseline_goes_by_count_alone(row):
-    texts = ["[candidate:Keller] stood in the [!election:vote]."] * 2 + ["[winner:Keller] and [winner:Ada Keller] won the [!election:poll]."]
+    texts = ["[candidate:Keller] stood in the [!election:vote]."] * 2 + [
+        "[winner:Keller] and [winner:Ada Keller] won the [!election:poll]."
+    ]
     event = row(*texts, pipeline=Scripted(resolver="rules"))
-    assert (values(event, "candidate"), values(event, "winner"), lost(event)) == ([("Keller", None)], [("Ada Keller", None)], [("winner", "Keller")])
+    assert (values(event, "candidate"), values(event, "winner"), lost(event)) == (
+        [("Keller", None)],
+        [("Ada Keller", None)],
+        [("winner", "Keller")],
+    )
 
 
 def test_a_mention_without_a_trigger_cites_the_sentence_with_most_arguments(scripted):
     document = annotated("It was Monday. Police took Ivo Brandt away.")
-    document.events = [Mention("arrest", None, args=[Argument("time", (7, 13)), Argument("authority", (15, 21)), Argument("suspect", (27, 37))])]
+    document.events = [
+        Mention(
+            "arrest",
+            None,
+            args=[Argument("time", (7, 13)), Argument("authority", (15, 21)), Argument("suspect", (27, 37))],
+        )
+    ]
     assert scripted.fold([document])[0].mentions[0].text == "Police took Ivo Brandt away."

@@ -4,10 +4,10 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
+from support import COMMAND
 
 from eventfold import Workspace
 from eventfold.cli.run import SAMPLE
-from support import COMMAND
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +26,9 @@ def folder(_sample_store, tmp_path):
 def serve(folder):
     @contextmanager
     def start(*options):
-        with subprocess.Popen([*COMMAND, "serve", folder, "--port", "0", *options], stderr=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(
+            [*COMMAND, "serve", folder, "--port", "0", *options], stderr=subprocess.PIPE, text=True
+        ) as server:
             try:
                 yield next(word for word in server.stderr.readline().split() if word.startswith("http://127.0.0.1:"))
             finally:

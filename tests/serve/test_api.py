@@ -5,7 +5,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-
 from support import command
 
 pytestmark = pytest.mark.model
@@ -34,14 +33,23 @@ def test_extract_stores_nothing_and_names_what_it_could_not_read(api):
 
 def test_two_uploads_with_one_name_are_two_documents_and_one_can_be_removed(api):
     for town in ("Graz", "Quito"):
-        assert api.post("files", params={"name": "a.txt"}, content=f"A fire gutted a school in {town}.").json()["new"] == 1
+        assert (
+            api.post("files", params={"name": "a.txt"}, content=f"A fire gutted a school in {town}.").json()["new"] == 1
+        )
     assert api.delete("documents", params={"id": "a.txt"}).status_code == 204
-    assert [event["place"]["name"] for event in api.get("events", params={"search": "school"}).json()["events"]] == ["Quito"]
+    assert [event["place"]["name"] for event in api.get("events", params={"search": "school"}).json()["events"]] == [
+        "Quito"
+    ]
 
 
 def test_other_sites_pages_and_large_requests_are_refused(api, url):
     assert api.get("events", headers={"Origin": url}).status_code == 200
-    for headers in ({"Host": "news.example"}, {"Origin": "http://news.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}):
+    for headers in (
+        {"Host": "news.example"},
+        {"Origin": "http://news.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
         assert api.get("events", headers=headers).status_code == 403
     block = b" " * (1 << 20)
     for path in ("documents", "files?name=a.txt"):
@@ -51,7 +59,10 @@ def test_other_sites_pages_and_large_requests_are_refused(api, url):
 
 def test_a_token_guards_the_api(serve):
     with serve("--token", TOKEN) as url, httpx.Client(base_url=url, trust_env=False) as client:
-        statuses = [client.get("/api/events", headers={"Authorization": f"Bearer {token}"}).status_code for token in ("guess", TOKEN)]
+        statuses = [
+            client.get("/api/events", headers={"Authorization": f"Bearer {token}"}).status_code
+            for token in ("guess", TOKEN)
+        ]
         assert (client.get("/api/export/csv").status_code, *statuses) == (401, 401, 200)
 
 
@@ -66,7 +77,9 @@ def test_twenty_clients_lose_no_write(serve, folder):
         ids = [event["id"] for event in api.get("events").json()["events"]]
 
         def work(n):
-            added = api.post("documents", json={"documents": [{"id": f"new-{n}", "text": f"Notice {n}: the library is shut."}]})
+            added = api.post(
+                "documents", json={"documents": [{"id": f"new-{n}", "text": f"Notice {n}: the library is shut."}]}
+            )
             accepted = api.post("corrections", json={"action": "accept", "event": ids[n % len(ids)]})
             return added.status_code, accepted.status_code, api.get("events").status_code
 
@@ -74,12 +87,16 @@ def test_twenty_clients_lose_no_write(serve, folder):
             assert list(pool.map(work, range(20))) == [(200, 200, 200)] * 20
         overview = api.get("overview").json()
         assert (overview["documents"], overview["unreviewed"], len(api.get("corrections").json())) == (41, 0, 20)
-    assert (folder / "documents.csv").read_text("utf-8").count("new-") >= 20  # The files are brought up to date on exit.
+    assert (folder / "documents.csv").read_text("utf-8").count(
+        "new-"
+    ) >= 20  # The files are brought up to date on exit.
 
 
 def test_reads_and_corrections_are_answered_while_a_long_text_is_read(api):
     with ThreadPoolExecutor(1) as pool:
-        adding = pool.submit(api.post, "documents", json={"documents": [{"text": "The orchard was quiet all day. " * 2000}]})
+        adding = pool.submit(
+            api.post, "documents", json={"documents": [{"text": "The orchard was quiet all day. " * 2000}]}
+        )
         while api.get("overview").json()["documents"] == 21:
             assert not adding.done()
         event = api.get("events").json()["events"][0]
@@ -90,7 +107,20 @@ def test_reads_and_corrections_are_answered_while_a_long_text_is_read(api):
 
 
 def test_schemathesis(url, tmp_path):
-    options = ["--checks", "all", "--max-examples", "12", "--seed", "1", "--phases", "coverage,fuzzing", "--request-timeout", "60"]
+    options = [
+        "--checks",
+        "all",
+        "--max-examples",
+        "12",
+        "--seed",
+        "1",
+        "--phases",
+        "coverage,fuzzing",
+        "--request-timeout",
+        "60",
+    ]
     program = Path(sys.executable).with_name("schemathesis")
-    done = subprocess.run([program, "run", f"{url}/openapi.json", *options], capture_output=True, text=True, cwd=tmp_path)
+    done = subprocess.run(
+        [program, "run", f"{url}/openapi.json", *options], capture_output=True, text=True, cwd=tmp_path
+    )
     assert done.returncode == 0, done.stdout[-6000:]

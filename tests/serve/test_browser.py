@@ -56,7 +56,8 @@ def test_a_whole_review(page, url, tmp_path):
     page.locator(".rival", has_text="23 people").get_by_role("button", name="Use this").click()
     expect(values).to_contain_text("at least 23")
     page.evaluate("""() => {
-        const piece = [...document.querySelectorAll("[data-start]")].find((node) => node.textContent.includes("not yet known"));
+        const pieces = [...document.querySelectorAll("[data-start]")];
+        const piece = pieces.find((node) => node.textContent.includes("not yet known"));
         const at = piece.textContent.indexOf("not yet known");
         getSelection().setBaseAndExtent(piece.firstChild, at, piece.firstChild, at + 13);
     }""")

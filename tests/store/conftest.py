@@ -1,7 +1,7 @@
 import pytest
+from support import story
 
 from eventfold import Workspace
-from support import story
 
 
 @pytest.fixture

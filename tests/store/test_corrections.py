@@ -1,8 +1,8 @@
 import pytest
+from support import STORY, story
 
 from eventfold import Citation, InputError
 from eventfold.corpora.labelled import read_labelled
-from support import STORY, story
 
 
 def groups(workspace):
@@ -55,7 +55,10 @@ def test_choosing_a_figure(workspace):
     ferry = workspace.events()[0]
     workspace.correct("choose", ferry.id, role="killed", span=ferry.conflicts[0].citations[0])
     ferry = workspace.event(ferry.id)
-    assert (ferry.total("killed"), [(value.number, value.reason) for value in ferry.conflicts]) == (12, [(30, "a correction chose another value")])
+    assert (ferry.total("killed"), [(value.number, value.reason) for value in ferry.conflicts]) == (
+        12,
+        [(30, "a correction chose another value")],
+    )
 
 
 def test_choosing_a_place_moves_the_row(workspace):
@@ -129,9 +132,11 @@ def test_fully_reviewed_documents_export_as_training_data(workspace, tmp_path):
 @pytest.mark.parametrize(
     ("action", "details", "message"),
     [
-        ("merge", {}, "another event"), ("split", {}, "some of the event's mentions"), ("retype", {"type": "picnic"}, "no type 'picnic'"),
-        ("mark", {"role": "colour"}, "no role 'colour'"), ("mark", {"role": "killed", "span": Citation("e", 0, 3, "")}, "event's documents"),
-        ("choose", {"role": "killed", "span": Citation("a", 0, 1, "")}, "none of the values"), ("polish", {}, "no action"),
+        ("merge", {}, "another event"), ("split", {}, "some of the event's mentions"),
+        ("retype", {"type": "picnic"}, "no type 'picnic'"), ("mark", {"role": "colour"}, "no role 'colour'"),
+        ("mark", {"role": "killed", "span": Citation("e", 0, 3, "")}, "event's documents"),
+        ("choose", {"role": "killed", "span": Citation("a", 0, 1, "")}, "none of the values"),
+        ("polish", {}, "no action"),
     ],
 )  # fmt: skip
 def test_a_correction_that_does_not_fit_is_refused_and_not_stored(workspace, action, details, message):

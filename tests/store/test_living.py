@@ -3,10 +3,10 @@ import shutil
 import sqlite3
 
 import pytest
+from support import FIXTURES, STORY, story
 
 import eventfold
 from eventfold import NotFoundError, StoreError, Workspace
-from support import FIXTURES, STORY, story
 
 
 def without_ids(table):
@@ -66,9 +66,10 @@ def test_removing_an_unknown_id_removes_nothing(workspace):
 @pytest.mark.parametrize(
     ("wanted", "first_documents"),
     [
-        ({"search": "FERRY kenya"}, "a"), ({"type": "accident"}, "ad"), ({"since": "2022-06"}, "e"), ({"until": "2022-05"}, "ad"),
-        ({"place": "ph"}, "d"), ({"place": "Austria"}, "e"), ({"participant": "brandt"}, "e"), ({"search": "%"}, ""),
-        ({"search": "' OR 1=1 --"}, ""), ({"order": "latest", "limit": 1}, "e"), ({"offset": 1, "limit": 1}, "d"), ({"happened": False}, ""),
+        ({"search": "FERRY kenya"}, "a"), ({"type": "accident"}, "ad"), ({"since": "2022-06"}, "e"),
+        ({"until": "2022-05"}, "ad"), ({"place": "ph"}, "d"), ({"place": "Austria"}, "e"),
+        ({"participant": "brandt"}, "e"), ({"search": "%"}, ""), ({"search": "' OR 1=1 --"}, ""),
+        ({"order": "latest", "limit": 1}, "e"), ({"offset": 1, "limit": 1}, "d"), ({"happened": False}, ""),
     ],
 )  # fmt: skip
 def test_queries(workspace, wanted, first_documents):
@@ -76,7 +77,9 @@ def test_queries(workspace, wanted, first_documents):
 
 
 def test_documents_csv_lists_every_input(workspace, scripted):
-    workspace.add([story(scripted, "c")[0] | {"id": "copy", "desk": "city"}, {"id": "bare", "text": ""}, {"words": "x"}])
+    workspace.add(
+        [story(scripted, "c")[0] | {"id": "copy", "desk": "city"}, {"id": "bare", "text": ""}, {"words": "x"}]
+    )
     with (workspace.folder / "documents.csv").open(encoding="utf-8-sig") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
     assert [rows["copy"][name] for name in ("events", "copy_of", "desk", "undated")] == ["1", "c", "city", "false"]
@@ -116,7 +119,9 @@ def test_a_second_writer_is_refused_and_a_reader_is_not(workspace, scripted):
             other.add(["text"])
 
 
-@pytest.mark.parametrize(("pragma", "message"), [("user_version = 2", "format 2.*Upgrade"), ("application_id = 7", "another program's")])
+@pytest.mark.parametrize(
+    ("pragma", "message"), [("user_version = 2", "format 2.*Upgrade"), ("application_id = 7", "another program's")]
+)
 def test_a_newer_or_foreign_store_is_refused(workspace, pragma, message):
     db = sqlite3.connect(workspace.database.path)
     db.execute(f"PRAGMA {pragma}")
@@ -133,10 +138,23 @@ def test_a_damaged_store_is_named(workspace):
 
 def test_a_version_1_store_opens_whole(tmp_path):
     workspace = eventfold.open(shutil.copytree(FIXTURES / "store-1", tmp_path / "out"))
-    assert [correction.action for correction in workspace.corrections()] == ["split", "merge", "choose", "mark", "retype", "accept", "reject"]
+    assert [correction.action for correction in workspace.corrections()] == [
+        "split",
+        "merge",
+        "choose",
+        "mark",
+        "retype",
+        "accept",
+        "reject",
+    ]
     for _ in range(2):  # As stored, and then made again from its mentions and corrections.
         ferry = workspace.events(document="a")[0]
-        assert (ferry.documents, ferry.review, ferry.total("killed"), ferry.total("missing")) == (["a", "b", "c"], "accepted", 12, 9)
+        assert (ferry.documents, ferry.review, ferry.total("killed"), ferry.total("missing")) == (
+            ["a", "b", "c"],
+            "accepted",
+            12,
+            9,
+        )
         assert [event.type for event in workspace.events(review="rejected")] == ["kidnapping"]
         assert workspace.document("e").text.startswith("😀 Police")
         workspace.remove([])

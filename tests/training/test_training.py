@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from support import FIXTURES, annotated, command
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import eventfold
@@ -18,22 +19,44 @@ from eventfold.training.link_network import fit_network
 from eventfold.training.losses import ranking_loss, trigger_loss
 from eventfold.training.schemas import infer_schema
 from eventfold.training.trainer import Recipe, train_pack
-from support import FIXTURES, annotated, command
 
 NAMES, CROPS = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"], ["rye", "oats", "flax"]
-FORMS = ["[grower:{}] [!harvest:reaped] [crop:{}] .", "Today [crop:{1}] was [!harvest:cut] by [grower:{0}] .", "{} likes {} ."]
-DATA = [annotated(form.format(name, crop), str(n)) for n, (name, crop, form) in enumerate(itertools.product(NAMES, CROPS, FORMS))]
+FORMS = [
+    "[grower:{}] [!harvest:reaped] [crop:{}] .",
+    "Today [crop:{1}] was [!harvest:cut] by [grower:{0}] .",
+    "{} likes {} .",
+]
+DATA = [
+    annotated(form.format(name, crop), str(n))
+    for n, (name, crop, form) in enumerate(itertools.product(NAMES, CROPS, FORMS))
+]
 
 
 def make_backbone(folder):
     """A tiny BERT with random weights."""
-    words = ["[UNK]", "[CLS]", "[SEP]", "harvest", "grower", "crop", *sorted({word for d in DATA for word in d.text.split()})]
+    words = [
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "harvest",
+        "grower",
+        "crop",
+        *sorted({word for d in DATA for word in d.text.split()}),
+    ]
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32, "max_position_embeddings": 320}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)).save_pretrained(folder)
+    sizes = {
+        "hidden_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "intermediate_size": 32,
+        "max_position_embeddings": 320,
+    }
+    transformers.BertModel(
+        transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)
+    ).save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     return folder
 
@@ -71,7 +94,9 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypat
         train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
     assert list(tmp_path.glob(".resumed.training/checkpoint-*"))
     train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
-    assert (tmp_path / "whole/weights.safetensors").read_bytes() == (tmp_path / "resumed/weights.safetensors").read_bytes()
+    assert (tmp_path / "whole/weights.safetensors").read_bytes() == (
+        tmp_path / "resumed/weights.safetensors"
+    ).read_bytes()
 
 
 def test_a_version_1_pack_opens_and_runs(tmp_path):
@@ -88,13 +113,23 @@ def test_a_folder_that_is_no_pack_is_not_overwritten(tmp_path):
 def test_an_inferred_schema_tells_kinds_apart_and_keeps_ours_when_the_types_are_ours(scripted):
     sale = annotated("[seller:Ada] [!sale:sold] [lot:40 cows] for [sum:$900] on [Date:Monday].")
     roles = parse_schema(infer_schema([sale], scripted.schema), "x").types["sale"].roles
-    assert {name: role.kind for name, role in roles.items()} == {"seller": "entity", "lot": "count", "sum": "money", "Date": "time"}
-    assert parse_schema(infer_schema([annotated("[!arrest:Held] [suspect:Bo].")], scripted.schema), "x").types == scripted.schema.types
+    assert {name: role.kind for name, role in roles.items()} == {
+        "seller": "entity",
+        "lot": "count",
+        "sum": "money",
+        "Date": "time",
+    }
+    assert (
+        parse_schema(infer_schema([annotated("[!arrest:Held] [suspect:Bo].")], scripted.schema), "x").types
+        == scripted.schema.types
+    )
 
 
 def test_the_losses_against_sums_by_hand():
     scores, right = torch.tensor([[[2.0, -1.0, 0.5]]]), torch.tensor([[[True, False, False]]])
-    assert float(ranking_loss(scores, right)) == pytest.approx(math.log(1 + math.exp(-1) + math.exp(0.5)) + math.log(1 + math.exp(-2)))
+    assert float(ranking_loss(scores, right)) == pytest.approx(
+        math.log(1 + math.exp(-1) + math.exp(0.5)) + math.log(1 + math.exp(-2))
+    )
     logits = torch.tensor([[[[1.0, 1.0, 2.0], [8.0, 1.0, 1.0], [5.0, 1.0, 1.0]]]]).log()
     # The first span triggers both types, the second none, and the third is not judged.
     loss = trigger_loss(logits, torch.tensor([[[True, True, False]]]), torch.tensor([[0, 0, 0, 1], [0, 0, 0, 2]]))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
 from ..errors import EventfoldError
-from . import evaluate, outputs, run, train
+from . import bench, evaluate, outputs, run, train
 
 app = typer.Typer(
     help="Turn a pile of documents into one table of events, every value cited.",
@@ -19,9 +20,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, run.extract, run.demo, outputs.serve, outputs.export, outputs.remove, outputs.explain):
-    app.command()(command)
-for command in (train.train, evaluate.evaluate, train.fit_link):
+_COMMANDS: list[Callable[..., None]] = [
+    run.run, run.extract, run.demo, outputs.serve, outputs.export, outputs.remove, outputs.explain, train.train,
+    evaluate.evaluate, train.fit_link, bench.bench,
+]  # fmt: skip
+for command in _COMMANDS:
     app.command()(command)
 
 
@@ -34,7 +37,9 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(_: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version.")) -> None:
+def _options(
+    _: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+) -> None:
     pass
 
 
@@ -49,7 +54,10 @@ def main() -> None:
     except EventfoldError as error:
         sys.exit(f"error: {error}")
     except MemoryError:
-        sys.exit("error: out of memory. Close other programs, or give fewer documents at a time; a run keeps what it has read.")
+        sys.exit(
+            "error: out of memory. Close other programs, or give fewer documents at a time; a run keeps what it has "
+            "read."
+        )
     except SystemExit as stop:
         if stop.code == 130:
             print("Interrupted. Run the same command again to carry on.", file=sys.stderr)

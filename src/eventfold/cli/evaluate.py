@@ -29,7 +29,11 @@ def print_scores(scores: Mapping[str, Any], as_json: bool = False) -> None:
         return
     width = max(map(len, shown), default=0)
     for name, score in shown.items():
-        text = "F1 {f1:.1f}  (precision {precision:.1f}, recall {recall:.1f})".format(**score) if isinstance(score, dict) else f"{score:.1f}"
+        text = (
+            "F1 {f1:.1f}  (precision {precision:.1f}, recall {recall:.1f})".format(**score)
+            if isinstance(score, dict)
+            else f"{score:.1f}"
+        )
         print(f"{name:{width}}  {text}")
 
 
@@ -39,9 +43,15 @@ def evaluate(
     corpus: Annotated[Corpus | None, Option(help="DATA is this public corpus's folder.")] = None,
     split: Annotated[Literal["train", "dev", "test"], Option(help="Of a public corpus.")] = "dev",
     only: Annotated[str | None, Option(metavar="FIELD=VALUE", help="Score only such documents, as in lang=en.")] = None,
-    collection: Annotated[str | None, Option(metavar="FIELD", help="Also score the theme event of each collection.")] = None,
-    resolver: Annotated[Literal["hierarchy", "rules"], Option(help="rules is the baseline of the CLES paper.")] = "hierarchy",
-    link: Annotated[Link, Option(help="For coreference: the pack's link model, equal strings, or a variant to fit on the corpus.")] = "pack",
+    collection: Annotated[
+        str | None, Option(metavar="FIELD", help="Also score the theme event of each collection.")
+    ] = None,
+    resolver: Annotated[
+        Literal["hierarchy", "rules"], Option(help="rules is the baseline of the CLES paper.")
+    ] = "hierarchy",
+    link: Annotated[
+        Link, Option(help="For coreference: the pack's link model, equal strings, or a variant to fit on the corpus.")
+    ] = "pack",
     precision: Precision = "int8",
     as_json: Annotated[bool, Option("--json", help="For programs.")] = False,
 ) -> None:

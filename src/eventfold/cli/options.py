@@ -11,7 +11,9 @@ from typer import Argument, Option
 
 from ..errors import missing_extra
 
-Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders, or - for standard input.", readable=False)]
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Files, folders, or - for standard input.", readable=False)
+]
 Out = Annotated[Path, Option("--out", "-o", metavar="OUT", help="The output folder.", readable=False)]
 Folder = Annotated[Path, Argument(metavar="OUT", help="The output folder of a run.", readable=False)]
 Model = Annotated[str, Option(metavar="NAME_OR_FOLDER", help="news, news-small, or a pack's folder.")]

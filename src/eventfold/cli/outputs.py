@@ -65,7 +65,9 @@ def explain(
         if not (document and offset.isdecimal()):
             return workspace.event(name).mentions[0]
         cited = [m for event in workspace.events(document=document) for m in event.mentions if m.document == document]
-        return min(cited, key=lambda m: abs(m.start - int(offset)), default=Citation(document, int(offset), int(offset), ""))
+        return min(
+            cited, key=lambda m: abs(m.start - int(offset)), default=Citation(document, int(offset), int(offset), "")
+        )
 
     pair = mention(first), mention(second)
     why = workspace.explain(*pair)

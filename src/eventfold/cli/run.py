@@ -38,17 +38,30 @@ def _report(problems: list[Unreadable], listed_in: Path | None = None) -> None:
 def run(
     inputs: Inputs,
     out: Out,
-    model: Annotated[str | None, Option(metavar="NAME_OR_FOLDER", help="news, news-small, or a pack's folder. [default: news]")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_FOLDER", help="news, news-small, or a pack's folder. [default: news]")
+    ] = None,
     text_field: TextField = None,
     id_field: IdField = None,
     date_field: DateField = None,
     date_order: DateOrder = None,
     ignore_ids: IgnoreIds = False,
-    collection: Annotated[str | None, Option(metavar="FIELD", help="Keep only the theme event of the documents that share FIELD.")] = None,
-    aliases: Annotated[str | None, Option(metavar="FILE", help="Your own names and their aliases: CSV, YAML or JSON.")] = None,
-    places: Annotated[str | None, Option(metavar="FILE", help="A GeoNames file, for places of under 500 people.")] = None,
-    resolver: Annotated[Literal["hierarchy", "rules"] | None, Option(help="rules is the baseline of the CLES paper. [default: hierarchy]")] = None,
-    precision: Annotated[Literal["int8", "float32"] | None, Option(help="float32 takes about twice as long. [default: int8]")] = None,
+    collection: Annotated[
+        str | None, Option(metavar="FIELD", help="Keep only the theme event of the documents that share FIELD.")
+    ] = None,
+    aliases: Annotated[
+        str | None, Option(metavar="FILE", help="Your own names and their aliases: CSV, YAML or JSON.")
+    ] = None,
+    places: Annotated[
+        str | None, Option(metavar="FILE", help="A GeoNames file, for places of under 500 people.")
+    ] = None,
+    resolver: Annotated[
+        Literal["hierarchy", "rules"] | None,
+        Option(help="rules is the baseline of the CLES paper. [default: hierarchy]"),
+    ] = None,
+    precision: Annotated[
+        Literal["int8", "float32"] | None, Option(help="float32 takes about twice as long. [default: int8]")
+    ] = None,
     workers: Workers = None,
 ) -> None:
     """Read documents into one table of events.
@@ -67,7 +80,9 @@ def run(
     settings |= {name: value or None for name, value in given.items() if value is not None}
     pipeline = Pipeline(**settings, workers=workers)
 
-    options = ReadOptions(text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids)
+    options = ReadOptions(
+        text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids
+    )
     items, first = read(inputs, options), []
     for item in items:
         first.append(item)
@@ -100,7 +115,9 @@ def extract(
     from ..read import ReadOptions, Unreadable, read
 
     pipeline, problems = Pipeline(model, precision=precision, workers=workers), []
-    options = ReadOptions(text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids)
+    options = ReadOptions(
+        text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids
+    )
 
     def readable() -> Iterator[Document]:
         for item in read(inputs, options):
@@ -118,7 +135,9 @@ def extract(
             except BrokenPipeError:
                 raise
             except OSError as error:
-                raise StoreError(f"cannot write to standard output: {error.strerror}. Fix that and run it again.") from error
+                raise StoreError(
+                    f"cannot write to standard output: {error.strerror}. Fix that and run it again."
+                ) from error
     _report(problems)
 
 
@@ -127,5 +146,7 @@ def demo(out: Out = Path("eventfold-demo"), model: Model = "news") -> None:
     from ..workspace import Workspace
 
     if (out / STORE_NAME).exists() and not Workspace(out).count(document="invented-ferry-1") and len(Workspace(out)):
-        raise InputError(f"{out} holds a table of your own, and the demo would add invented news to it. Name another folder.")
+        raise InputError(
+            f"{out} holds a table of your own, and the demo would add invented news to it. Name another folder."
+        )
     run([SAMPLE], out, model)

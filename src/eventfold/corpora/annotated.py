@@ -58,7 +58,9 @@ def annotated_rows(rows: list[Row | Unreadable], problems: list[Unreadable]) -> 
     for row in rows:
         for item in documents([row], ReadOptions()):
             if isinstance(item, Document) and isinstance(row, Row):
-                found.append(AnnotatedDocument(item, _mentions(item.fields.pop("events", None), item.text, row.where, problems)))
+                found.append(
+                    AnnotatedDocument(item, _mentions(item.fields.pop("events", None), item.text, row.where, problems))
+                )
             elif isinstance(item, Unreadable):
                 problems.append(item)
     return found

@@ -28,22 +28,31 @@ def parse_casie(name: str, item: dict[str, Any]) -> AnnotatedDocument:
             spans = [(a["role"]["type"], _repaired(text, a)) for a in event.get("argument", [])]
             if trigger := _repaired(text, event["nugget"]):
                 args = [Argument(role, span) for role, span in spans if span]
-                mentions.append(Mention(event["subtype"], trigger, event.get("realis") == "Actual", args, f"{name}/{n}"))
+                mentions.append(
+                    Mention(event["subtype"], trigger, event.get("realis") == "Actual", args, f"{name}/{n}")
+                )
     return AnnotatedDocument(Document(name, text), mentions)
 
 
 def read_casie(folder: Path, split: str) -> list[AnnotatedDocument]:
     """CASIE has no official split. Ours shuffles the sorted ids with seed 13 and cuts 80/10/10."""
     with reading(folder, "the CASIE folder"):
-        files = {PurePosixPath(name).stem: data for name, data in tar_members(folder / "annotation.tar.gz", ".json").items()}
+        files = {
+            PurePosixPath(name).stem: data for name, data in tar_members(folder / "annotation.tar.gz", ".json").items()
+        }
         names = sorted(files)
         random.Random(13).shuffle(names)
         first, last = {"train": (0, 8), "dev": (8, 9), "test": (9, 10)}[split]
-        return [parse_casie(name, json.loads(files[name])) for name in names[len(names) * first // 10 : len(names) * last // 10]]
+        return [
+            parse_casie(name, json.loads(files[name]))
+            for name in names[len(names) * first // 10 : len(names) * last // 10]
+        ]
 
 
 def _fragments(marked: dict[str, Any]) -> list[Span]:
-    pairs = (pair for mention in zip(marked["start"], marked["text"], strict=True) for pair in zip(*mention, strict=True))
+    pairs = (
+        pair for mention in zip(marked["start"], marked["text"], strict=True) for pair in zip(*mention, strict=True)
+    )
     return [(start, start + len(words)) for start, words in pairs]
 
 

@@ -41,7 +41,9 @@ def parse_article(name: str, source: bytes, validated: set[str]) -> AnnotatedDoc
         ids, key = [anchor.attrib["t_id"] for anchor in markable], markable.attrib["m_id"]
         if ids and markable.tag.startswith(("ACTION", "NEG_ACTION")) and sentences.get(ids[0]) in validated:
             covered = [spans[places[t]] for t in ids]
-            mentions.append(Mention(UNTYPED, (min(covered)[0], max(covered)[1]), cluster=chains.get(key, f"{name}/{key}")))
+            mentions.append(
+                Mention(UNTYPED, (min(covered)[0], max(covered)[1]), cluster=chains.get(key, f"{name}/{key}"))
+            )
     story = f"{name.partition('_')[0]}{'plus' if name.endswith('plus') else ''}"
     mentions.sort(key=lambda mention: mention.trigger or ())
     return AnnotatedDocument(Document(name, text, fields={"story": f"ecb-{story}"}), mentions)

@@ -30,7 +30,12 @@ class Incident(NamedTuple):
 def read_articles(folder: Path, split: str) -> list[Document]:
     with reading(folder, "the GVC folder"):
         return [
-            Document(a["id"], f"{a['title']}\n{a['content']}", parse_published(a["dct"]), fields={"story": f"gvc-{a['incident']}"})
+            Document(
+                a["id"],
+                f"{a['title']}\n{a['content']}",
+                parse_published(a["dct"]),
+                fields={"story": f"gvc-{a['incident']}"},
+            )
             for a in read_json_lines(folder / "documents.jsonl.gz")
             if a["split"] == split
         ]
@@ -40,7 +45,12 @@ def read_incidents(folder: Path, split: str) -> list[Incident]:
     with reading(folder, "the GVC folder"):
         return [
             Incident(
-                parse_published(i["date"]), i["city_or_county"], i["state"], int(i["num_killed"]), int(i["num_injured"]), i["documents"]
+                parse_published(i["date"]),
+                i["city_or_county"],
+                i["state"],
+                int(i["num_killed"]),
+                int(i["num_injured"]),
+                i["documents"],
             )
             for i in read_json_lines(folder / "incidents.jsonl.gz")
             if i["split"] == split
@@ -76,9 +86,13 @@ def _aligned(article: Document, rows: list[dict[str, str]]) -> AnnotatedDocument
     from rapidfuzz.distance import LCSseq
 
     wanted = [row["tokens_str"] for row in rows]
-    pattern = "|".join(r"\s*".join(map(regex.escape, w.split())) for w in sorted(set(wanted), key=lambda w: (-len(w), w)))
+    pattern = "|".join(
+        r"\s*".join(map(regex.escape, w.split())) for w in sorted(set(wanted), key=lambda w: (-len(w), w))
+    )
     found = list(regex.finditer(rf"\b(?:{pattern})\b", article.text)) if wanted else []
-    blocks = LCSseq.editops(["".join(w.split()) for w in wanted], ["".join(f[0].split()) for f in found]).as_matching_blocks()
+    blocks = LCSseq.editops(
+        ["".join(w.split()) for w in wanted], ["".join(f[0].split()) for f in found]
+    ).as_matching_blocks()
     pairs = [(rows[block.a + n], found[block.b + n]) for block in blocks for n in range(block.size)]
     return AnnotatedDocument(article, [_mention(article.id, match.span(), row["coref_chain"]) for row, match in pairs])
 

@@ -20,7 +20,8 @@ from .words import read_ace, read_rams, read_wikievents
 
 #: The public corpora with triggers and arguments.
 CORPORA: dict[str, Callable[[Path, str], list[AnnotatedDocument]]] = {
-    "wikievents": read_wikievents, "rams": read_rams, "mlee": read_mlee, "ace": read_ace, "casie": read_casie, "phee": read_phee,
+    "wikievents": read_wikievents, "rams": read_rams, "mlee": read_mlee, "ace": read_ace, "casie": read_casie,
+    "phee": read_phee,
 }  # fmt: skip
 
 
@@ -30,7 +31,11 @@ def _read_file(path: Path, schema: Schema | None, problems: list[Unreadable]) ->
     ours: list[Row | Unreadable] = []
     marked: list[Marked | None] = []
     for row in rows:
-        if isinstance(row, Unreadable) or "events" in row.values or not row.values.keys() & {"annotations", "entities", "label"}:
+        if (
+            isinstance(row, Unreadable)
+            or "events" in row.values
+            or not row.values.keys() & {"annotations", "entities", "label"}
+        ):
             ours.append(row)
             continue
         tool, parse = ("Label Studio", from_label_studio) if "annotations" in row.values else ("doccano", from_doccano)
@@ -40,7 +45,9 @@ def _read_file(path: Path, schema: Schema | None, problems: list[Unreadable]) ->
         except InputError as error:
             problems.append(Unreadable(path.name, str(error)))
     with reading(path, "labelled data"):
-        return annotated_rows(ours, problems) + to_annotated(list(filter(None, marked)), schema.types if schema else None, problems)
+        return annotated_rows(ours, problems) + to_annotated(
+            list(filter(None, marked)), schema.types if schema else None, problems
+        )
 
 
 def _check(documents: list[AnnotatedDocument], schema: Schema, problems: list[Unreadable]) -> None:
@@ -48,12 +55,19 @@ def _check(documents: list[AnnotatedDocument], schema: Schema, problems: list[Un
         for n, mention in enumerate(annotated.events, 1):
             where = f"{annotated.id}, event {n}"
             if mention.type not in schema.types:
-                problems.append(Unreadable(where, f"the schema has no type {mention.type!r}. Add it, or mend the label."))
+                problems.append(
+                    Unreadable(where, f"the schema has no type {mention.type!r}. Add it, or mend the label.")
+                )
                 continue
             for argument in mention.args:
                 argument.role = schema.role_name(mention.type, argument.role)
                 if argument.role not in schema.types[mention.type].roles:
-                    problems.append(Unreadable(where, f"the type {mention.type!r} has no role {argument.role!r}. Add it, or mend the label."))
+                    problems.append(
+                        Unreadable(
+                            where,
+                            f"the type {mention.type!r} has no role {argument.role!r}. Add it, or mend the label.",
+                        )
+                    )
 
 
 def read_labelled(path: Path, schema: Schema | None = None) -> list[AnnotatedDocument]:

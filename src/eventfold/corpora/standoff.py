@@ -39,7 +39,9 @@ def parse_standoff(name: str, text: str, annotations: str, problems: list[Unread
     mentions = []
     for key, (where, ((kind, trigger), *args)) in events.items():
         if missing := [target for _, target in [(kind, trigger), *args] if target not in spans]:
-            problems.append(Unreadable(where, f"it refers to {missing[0]!r}, which is not defined. Define or remove it."))
+            problems.append(
+                Unreadable(where, f"it refers to {missing[0]!r}, which is not defined. Define or remove it.")
+            )
         else:
             arguments = [Argument(role.rstrip("0123456789"), spans[target]) for role, target in args]
             mentions.append(Mention(kind, spans[trigger], key not in unrealised, arguments))
@@ -49,7 +51,12 @@ def parse_standoff(name: str, text: str, annotations: str, problems: list[Unread
 def read_brat(folder: Path, problems: list[Unreadable]) -> list[AnnotatedDocument]:
     with reading(folder, "a brat folder"):
         return [
-            parse_standoff(path.relative_to(folder).as_posix(), decode(path.with_suffix(".txt").read_bytes()), decode(path.read_bytes()), problems)
+            parse_standoff(
+                path.relative_to(folder).as_posix(),
+                decode(path.with_suffix(".txt").read_bytes()),
+                decode(path.read_bytes()),
+                problems,
+            )
             for path in sorted(folder.rglob("*.ann"))
         ]
 
@@ -58,7 +65,9 @@ def _kept_by_tabeae(mention: Mention) -> bool:
     roles = [argument.role for argument in mention.args]
     if mention.type in ("Localization", "Positive_regulation", "Planned_process"):
         return roles.count("Theme") < 2
-    return mention.type not in _MLEE_RARE and not (mention.type == "Blood_vessel_development" and {"Theme", "FromLoc"} & set(roles))
+    return mention.type not in _MLEE_RARE and not (
+        mention.type == "Blood_vessel_development" and {"Theme", "FromLoc"} & set(roles)
+    )
 
 
 def read_mlee(folder: Path, split: str) -> list[AnnotatedDocument]:
@@ -66,9 +75,16 @@ def read_mlee(folder: Path, split: str) -> list[AnnotatedDocument]:
     problems: list[Unreadable] = []
     with reading(folder, "the MLEE folder"):
         files = tar_members(folder / "MLEE-1.0.2-rev1.tar.gz", (".txt", ".a1", ".a2"))
-        stems = sorted(name[:-4] for name in files if f"standoff/{_MLEE_SPLITS[split]}/" in name and name.endswith(".txt"))
+        stems = sorted(
+            name[:-4] for name in files if f"standoff/{_MLEE_SPLITS[split]}/" in name and name.endswith(".txt")
+        )
         found = [
-            parse_standoff(PurePosixPath(stem).name, decode(files[f"{stem}.txt"]), decode(files[f"{stem}.a1"] + files[f"{stem}.a2"]), problems)
+            parse_standoff(
+                PurePosixPath(stem).name,
+                decode(files[f"{stem}.txt"]),
+                decode(files[f"{stem}.a1"] + files[f"{stem}.a2"]),
+                problems,
+            )
             for stem in stems
         ]
     raise_all(problems)

@@ -38,7 +38,11 @@ def parse_wikievents(item: dict[str, Any]) -> AnnotatedDocument:
         return from_words(item["id"], item["words"], events)
     entities = {entity["id"]: (entity["start"], entity["end"]) for entity in item["entity_mentions"]}
     events = [
-        (e["event_type"], (e["trigger"]["start"], e["trigger"]["end"]), [(a["role"], entities[a["entity_id"]]) for a in e["arguments"]])
+        (
+            e["event_type"],
+            (e["trigger"]["start"], e["trigger"]["end"]),
+            [(a["role"], entities[a["entity_id"]]) for a in e["arguments"]],
+        )
         for e in item["event_mentions"]
     ]
     return from_words(item["doc_id"], item["tokens"], events)
@@ -46,7 +50,9 @@ def parse_wikievents(item: dict[str, Any]) -> AnnotatedDocument:
 
 def parse_rams(item: dict[str, Any]) -> AnnotatedDocument:
     start, end, types = item["evt_triggers"][0]
-    args = [(regex.sub(r"^evt\d+arg\d+", "", role), (first, last + 1)) for _, (first, last), role in item["gold_evt_links"]]
+    args = [
+        (regex.sub(r"^evt\d+arg\d+", "", role), (first, last + 1)) for _, (first, last), role in item["gold_evt_links"]
+    ]
     return from_words(item["doc_key"], list(chain(*item["sentences"])), [(types[0][0], (start, end + 1), args)])
 
 

@@ -39,7 +39,9 @@ def judge(incident: Incident, row: Event | None) -> dict[str, bool]:
     }
 
 
-def incident_scores(incidents: Sequence[Incident], rows: Sequence[Event], types: Sequence[str] = ("attack",)) -> dict[str, float]:
+def incident_scores(
+    incidents: Sequence[Incident], rows: Sequence[Event], types: Sequence[str] = ("attack",)
+) -> dict[str, float]:
     matched = match_incidents(incidents, rows, types)
     judged = [judge(incident, matched.get(n)) for n, incident in enumerate(incidents)]
     scores = {name: share(sum(j[name] for j in judged), len(judged)) for name in judge(incidents[0], None)}

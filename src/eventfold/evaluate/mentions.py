@@ -38,7 +38,9 @@ def _topics(profiles: Sequence[Profile]) -> list[list[int]]:
     def similarity(pairs: Sequence[Pair]) -> np.ndarray:
         return np.array([cosine(contexts[i].terms, contexts[j].terms) for i, j in pairs])
 
-    clusters = agglomerate([1.0] * len(contexts), list(combinations(range(len(contexts)), 2)), similarity, TOPIC_THRESHOLD)
+    clusters = agglomerate(
+        [1.0] * len(contexts), list(combinations(range(len(contexts)), 2)), similarity, TOPIC_THRESHOLD
+    )
     return [sorted(n for c in cluster.members for n in members[contexts[c]]) for cluster in clusters]
 
 
@@ -58,7 +60,9 @@ def string_clustering(profiles: Sequence[Profile]) -> Clustering:
     return {n: fold(profile.reports[0].citation.text) for n, profile in enumerate(profiles)}
 
 
-def model_clusterings(profiles: Sequence[Profile], pairs: Sequence[Pair], model: LinkModel, thresholds: Sequence[float]) -> list[Clustering]:
+def model_clusterings(
+    profiles: Sequence[Profile], pairs: Sequence[Pair], model: LinkModel, thresholds: Sequence[float]
+) -> list[Clustering]:
     known: dict[Pair, float] = {}
 
     def score(wanted: Sequence[Pair]) -> np.ndarray:

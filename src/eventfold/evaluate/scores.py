@@ -37,7 +37,9 @@ def best_matching(gains: dict[tuple[int, int], float]) -> list[tuple[int, int]]:
         return []
     left, right = np.array(list(gains)).T
     offset, size = left.max() + 1, left.max() + right.max() + 2
-    _, labels = connected_components(coo_matrix((np.ones(len(left)), (left, right + offset)), (size, size)), directed=False)
+    _, labels = connected_components(
+        coo_matrix((np.ones(len(left)), (left, right + offset)), (size, size)), directed=False
+    )
     components: dict[int, list[tuple[int, int]]] = {}
     for pair in gains:
         components.setdefault(labels[pair[0]], []).append(pair)

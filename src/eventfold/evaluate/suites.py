@@ -34,7 +34,10 @@ def document_suite(pipeline: Pipeline, gold: Sequence[AnnotatedDocument], collec
     if any(mention.cluster for annotated in gold for mention in annotated.events):
         scores |= _coreference(pipeline, given) | table_scores(gold, pipeline.fold(found))
     if collection:
-        themes, sizes = pipeline.fold(found, collection=collection), Counter(str(a.document.get(collection)) for a in gold)
+        themes, sizes = (
+            pipeline.fold(found, collection=collection),
+            Counter(str(a.document.get(collection)) for a in gold),
+        )
         several = [annotated for annotated in gold if sizes[str(annotated.document.get(collection))] > 1]
         scores["collections"] = collection_score(gold, themes, collection)
         scores["collections of two or more"] = collection_score(several, themes, collection)
@@ -46,4 +49,7 @@ def incident_suite(pipeline: Pipeline, folder: Path, split: str) -> Scores:
     rows = pipeline.fold(CachedExtractor(pipeline.pack, pipeline.precision).extract(read_articles(folder, split)))
     incidents = read_incidents(folder, split)
     wider = incident_scores(incidents, rows, ("attack", "accident"))
-    return {**incident_scores(incidents, rows), **{f"{name}, with accident rows": score for name, score in wider.items()}}
+    return {
+        **incident_scores(incidents, rows),
+        **{f"{name}, with accident rows": score for name, score in wider.items()},
+    }

@@ -41,7 +41,9 @@ def overlap(a: Span, b: Span) -> bool:
 
 
 def _cites(value: Value, spans: Iterable[Citation]) -> bool:
-    return any(c.document == s.document and overlap((c.start, c.end), (s.start, s.end)) for s in spans for c in value.citations)
+    return any(
+        c.document == s.document and overlap((c.start, c.end), (s.start, s.end)) for s in spans for c in value.citations
+    )
 
 
 def _shared_triggers(rows: Sequence[Event], gold: Sequence[GoldEvent]) -> Counter[tuple[int, int]]:
@@ -105,7 +107,11 @@ def collection_score(documents: Sequence[AnnotatedDocument], rows: Sequence[Even
     right = predicted = found = wanted = 0
     for name, members in collections.items():
         values = themes[name].arguments if name in themes else []
-        theme = max(gold_events(members), key=lambda e: (len({d.id for d, _ in e.mentions}), len(e.mentions)), default=GoldEvent())
+        theme = max(
+            gold_events(members),
+            key=lambda e: (len({d.id for d, _ in e.mentions}), len(e.mentions)),
+            default=GoldEvent(),
+        )
         spans, wordings = theme.spans(), defaultdict(list)
         for role, cited in spans.items():
             for citation in cited:

@@ -18,10 +18,22 @@ _TRAILING: dict[str, type] = {"conflicts": int, "document_count": int, "document
 class Columns:
     def __init__(self, events: Sequence[Event], schema: Schema) -> None:
         kinds = {value.role: schema.role(event.type, value.role).kind for event in events for value in event.arguments}
-        figures = {v.role for e in events for v in e.arguments if schema.role(e.type, v.role).kind in ("count", "money", "measure")}
+        figures = {
+            v.role
+            for e in events
+            for v in e.arguments
+            if schema.role(e.type, v.role).kind in ("count", "money", "measure")
+        }
         with_unit = {value.role for event in events for value in event.arguments if value.unit}
         order = list(dict.fromkeys(role for entry in schema.types.values() for role in entry.roles))
-        roles = sorted(kinds, key=lambda role: (kinds[role] in ("time", "place"), order.index(role) if role in order else len(order), role))
+        roles = sorted(
+            kinds,
+            key=lambda role: (
+                kinds[role] in ("time", "place"),
+                order.index(role) if role in order else len(order),
+                role,
+            ),
+        )
         self._trailing = _TRAILING | ({"collection": str} if any(event.collection for event in events) else {})
         #: A role that bears the name of a fixed column gets a suffix: `place_text` is the place as the sources word it.
         self._roles = {role: f"{role}_text" if role in _LEADING | self._trailing else role for role in roles}
@@ -34,14 +46,24 @@ class Columns:
         self._events = events
 
     def _row(self, event: Event) -> dict[str, Any]:
-        row = {name: getattr(event, name) for name in ("id", "type", "category", "happened", "confidence", "date", "review", "collection")}
+        row = {
+            name: getattr(event, name)
+            for name in ("id", "type", "category", "happened", "confidence", "date", "review", "collection")
+        }
         if place := event.place:
-            row |= {"place": place.name, **{name: getattr(place, name) for name in ("admin1", "country", "latitude", "longitude")}}
+            row |= {
+                "place": place.name,
+                **{name: getattr(place, name) for name in ("admin1", "country", "latitude", "longitude")},
+            }
         for role in dict.fromkeys(value.role for value in event.arguments):
             values = event.values(role)
             row[self._roles[role]] = "; ".join(value.value for value in values)
             row |= {f"{role}_total": event.total(role), f"{role}_unit": values[0].unit}
-        row |= {"conflicts": len(event.conflicts), "document_count": len(event.documents), "documents": "; ".join(event.documents)}
+        row |= {
+            "conflicts": len(event.conflicts),
+            "document_count": len(event.documents),
+            "documents": "; ".join(event.documents),
+        }
         return {name: row.get(name) for name in self.types}
 
     def __iter__(self) -> Iterator[dict[str, Any]]:

@@ -26,7 +26,9 @@ def _cell(value: Any) -> Any:
         return str(value).lower()
     if isinstance(value, dict | list):
         return msgspec.json.encode(value).decode()
-    dangerous = isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")))
+    dangerous = isinstance(value, str) and (
+        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    )
     return f"'{value}" if dangerous else value
 
 
@@ -61,7 +63,10 @@ def to_arrow(events: Sequence[Event], schema: Schema) -> Any:
 
     columns = Columns(events, schema)
     kinds = {str: pyarrow.string(), bool: pyarrow.bool_(), float: pyarrow.float64(), int: pyarrow.int64()}
-    rows = [{name: float(v) if v is not None and columns.types[name] is float else v for name, v in row.items()} for row in columns]
+    rows = [
+        {name: float(v) if v is not None and columns.types[name] is float else v for name, v in row.items()}
+        for row in columns
+    ]
     return pyarrow.Table.from_pylist(rows, pyarrow.schema({name: kinds[kind] for name, kind in columns.types.items()}))
 
 
@@ -76,13 +81,20 @@ def _xlsx(events: Sequence[Event], schema: Schema, path: Path) -> None:
     import xlsxwriter
 
     columns = Columns(events, schema)
-    cited = [(e.id, v.role, v.value, v.number, c.document, c.start, c.end) for e in events for v in e.arguments for c in v.citations[:1]]
+    cited = [
+        (e.id, v.role, v.value, v.number, c.document, c.start, c.end)
+        for e in events
+        for v in e.arguments
+        for c in v.citations[:1]
+    ]
     sheets: dict[str, tuple[list[str], Iterable[Iterable[Any]]]] = {
         "events": (list(columns.types), (row.values() for row in columns)),
         "values": (["event", "role", "value", "number", "document", "start", "end"], cited),
     }
     if max(len(events), len(cited)) > _SHEET_ROWS:
-        raise InputError(f"a sheet holds {_SHEET_ROWS:,} rows at most, and this table needs more. Export .csv or .parquet.")
+        raise InputError(
+            f"a sheet holds {_SHEET_ROWS:,} rows at most, and this table needs more. Export .csv or .parquet."
+        )
     try:
         with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
             for name, (header, rows) in sheets.items():
@@ -112,7 +124,9 @@ def _geojson(events: Sequence[Event], schema: Schema, path: Path) -> None:
         {
             "type": "Feature",
             "id": row["id"],
-            "geometry": None if row["latitude"] is None else {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]},
+            "geometry": None
+            if row["latitude"] is None
+            else {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]},
             "properties": {name: value for name, value in row.items() if value is not None},
         }
         for row in Columns(events, schema)
@@ -121,8 +135,8 @@ def _geojson(events: Sequence[Event], schema: Schema, path: Path) -> None:
 
 
 FORMATS: dict[str, Callable[[Sequence[Event], Schema, Path], None]] = {
-    ".csv": _csv, ".jsonl": lambda events, _, path: write_json_lines(events, path), ".parquet": _parquet, ".xlsx": _xlsx,
-    ".geojson": _geojson,
+    ".csv": _csv, ".jsonl": lambda events, _, path: write_json_lines(events, path), ".parquet": _parquet,
+    ".xlsx": _xlsx, ".geojson": _geojson,
 }  # fmt: skip
 
 
@@ -137,7 +151,8 @@ def export_documents(listings: Iterable[Listing], problems: Iterable[Unreadable]
     """Every input: its fields, its number of events, and whether it was undated, a copy or unreadable."""
     fixed = ["id", "date", "title", "url", "outlet", "events", "undated", "copy_of", "unreadable"]
     rows = [
-        ([d.id, date, d.title, d.url, d.outlet, events, not date, copy_of, None], d.fields) for d, date, events, copy_of in listings
+        ([d.id, date, d.title, d.url, d.outlet, events, not date, copy_of, None], d.fields)
+        for d, date, events, copy_of in listings
     ]
     rows += [([where, *[None] * 7, reason], {}) for where, reason in problems]
     extra = sorted({name for _, fields in rows for name in fields} - {"events"})

@@ -51,12 +51,16 @@ def sources(events: Iterable[Event], documents: Iterable[Document]) -> dict[str,
 def write_report(events: Sequence[Event], documents: Iterable[Document], document_count: int, path: Path) -> None:
     data = {"events": events, "sources": sources(events, documents), "documents": document_count}
     script = "\n".join((STATIC / name).read_text(encoding="utf-8") for name in ("shared.js", "report.js"))
-    page = _templates().get_template("report.html").render(
-        style=(STATIC / "shared.css").read_text(encoding="utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        # With no "<" in it, nothing in the data can end the element that holds it.
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            style=(STATIC / "shared.css").read_text(encoding="utf-8"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            # With no "<" in it, nothing in the data can end the element that holds it.
+            data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        )
     )
     with replacing(path) as partial:
         partial.write_bytes(page.encode())
@@ -69,4 +73,8 @@ def participants(event: Event) -> dict[str, list[Value]]:
 
 
 def notebook_table(events: Sequence[Event]) -> str:
-    return _templates().get_template("notebook.html").render(events=events[:_NOTEBOOK_ROWS], total=len(events), participants=participants)
+    return (
+        _templates()
+        .get_template("notebook.html")
+        .render(events=events[:_NOTEBOOK_ROWS], total=len(events), participants=participants)
+    )

@@ -61,14 +61,18 @@ class Extractor:
         """Find the mentions of each document, in input order."""
         return self._stream(((document, None) for document in documents), rich=False)
 
-    def given_triggers(self, documents: Iterable[AnnotatedDocument], *, rich: bool = False) -> Iterator[AnnotatedDocument]:
+    def given_triggers(
+        self, documents: Iterable[AnnotatedDocument], *, rich: bool = False
+    ) -> Iterator[AnnotatedDocument]:
         """Find the arguments and vector of each given trigger. A type outside the schema is replaced by the likeliest.
 
         `rich` appends the trigger's text state and word embedding to the vector.
         """
         return self._stream(((annotated.document, annotated.events) for annotated in documents), rich=rich)
 
-    def _stream(self, items: Iterable[tuple[Document, list[Mention] | None]], rich: bool) -> Iterator[AnnotatedDocument]:
+    def _stream(
+        self, items: Iterable[tuple[Document, list[Mention] | None]], rich: bool
+    ) -> Iterator[AnnotatedDocument]:
         pool = ThreadPoolExecutor(self._workers)
         rounds: deque[tuple[list[tuple[Document, list[_Job]]], list[Future[None]]]] = deque()
 
@@ -90,7 +94,9 @@ class Extractor:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _rounds(self, items: Iterable[tuple[Document, list[Mention] | None]]) -> Iterator[list[tuple[Document, list[_Job]]]]:
+    def _rounds(
+        self, items: Iterable[tuple[Document, list[Mention] | None]]
+    ) -> Iterator[list[tuple[Document, list[_Job]]]]:
         documents, size = [], 0
         for document, given in items:
             jobs = self._jobs(document, given)
@@ -108,7 +114,9 @@ class Extractor:
             return [_Job(tokens, window, self._tokenizer.framed(tokens, window), None, []) for window in windows]
         if any(mention.trigger is None for mention in given):
             raise InputError(f"{document.id}: a mention has no trigger. This model finds arguments from triggers.")
-        firsts = [(tokens.covering(*m.trigger)[0], m) for m in sorted(given, key=lambda m: m.trigger or ()) if m.trigger]
+        firsts = [
+            (tokens.covering(*m.trigger)[0], m) for m in sorted(given, key=lambda m: m.trigger or ()) if m.trigger
+        ]
         held = [[m for first, m in firsts if window.core_start <= first < window.core_end] for window in windows]
         return [
             _Job(tokens, window, self._tokenizer.framed(tokens, window), mentions, [])
@@ -157,7 +165,9 @@ class Extractor:
     def _place(self, job: _Job, classes: np.ndarray) -> list[tuple[Trigger, Mention]]:
         placed = []
         for mention in job.given or []:
-            first, last = (min(n - job.window.start + 1, len(job.ids) - 2) for n in job.tokens.covering(*mention.trigger or (0, 0)))
+            first, last = (
+                min(n - job.window.start + 1, len(job.ids) - 2) for n in job.tokens.covering(*mention.trigger or (0, 0))
+            )
             name = mention.type
             if name not in self.schema.types:
                 name = self.manifest.types[int(classes[first : last + 1, 0, 1:].max(0).argmax())]
@@ -165,7 +175,12 @@ class Extractor:
         return placed
 
     def _read_events(
-        self, job: _Job, events: list[tuple[Trigger, Mention]], text: dict[str, np.ndarray], links: np.ndarray, rich: bool
+        self,
+        job: _Job,
+        events: list[tuple[Trigger, Mention]],
+        text: dict[str, np.ndarray],
+        links: np.ndarray,
+        rich: bool,
     ) -> None:
         inputs = self._queries(job.ids, [trigger for trigger, _ in events])
         starts, ends, happened, vectors = self.engine.query(inputs | text)

@@ -20,6 +20,7 @@ def fetch(model: HubModel, filename: str) -> Path:
         return Path(hf_hub_download(model.name, filename, revision=model.revision))
     except Exception as error:  # The client raises its own errors, its HTTP library's, OSError and ValueError.
         raise ModelError(
-            f"cannot download {filename} of {model.name} from huggingface.co: {str(error).strip().partition(chr(10))[0]} "
+            f"cannot download {filename} of {model.name} from huggingface.co: "
+            f"{str(error).strip().partition(chr(10))[0]} "
             "The first run needs a connection and about 2 GB of disk; later runs need neither."
         ) from error

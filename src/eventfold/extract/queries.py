@@ -37,7 +37,8 @@ class Queries:
 
     def __call__(self, ids: np.ndarray, triggers: Sequence[Trigger]) -> dict[str, np.ndarray]:
         """`slots[e]` indexes event `e`'s query tokens, padded by repeating the last."""
-        rows, kinds, positions, owners, slots = [], [], [], [], []
+        rows, positions, owners, slots = [], [], [], []
+        kinds: list[int] = []
         widest = max(3, *(len(self._labels[trigger.type]) for trigger in triggers))
         for event, (first, last, name) in enumerate(triggers):
             labels, word = self._labels[name], self._words[ids[first]].astype(np.float32)

@@ -12,7 +12,7 @@ _GRAPHEME = regex.compile(r"\X")
 _LEADING = regex.compile(r"[\s\p{Cc}\p{Cf},;:!?，。；：、！？)\]）】”—–]+")
 _TRAILING = regex.compile(r"(?r)[\s\p{Cc}\u200b\ufeff,;:，。；：、！？(\[（【“—–-]+|(?<=[\d)%”\"])\.+")
 _LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]\p{M}*|\p{M}")
-_PAIRS = ("()", "[]", "（）", "【】", "“”", "《》", "「」", '""')
+_PAIRS = list(zip('([（【“《「"', ')]）】”》」"', strict=True))
 _LONGEST_WORD = 24
 
 

@@ -14,7 +14,9 @@ from tokenizers import pre_tokenizers
 from ..pack import Windows
 from ..text import readable, sentence_starts, unwrap
 
-_WRAPPED_HAN = regex.compile(r"(?<=[\p{Han}，。、；：“”（）\d]) *\r?\n(?=[\p{Han}，。、；：“”（）])|(?<=\p{Han})\r?\n(?=\d)")
+_WRAPPED_HAN = regex.compile(
+    r"(?<=[\p{Han}，。、；：“”（）\d]) *\r?\n(?=[\p{Han}，。、；：“”（）])|(?<=\p{Han})\r?\n(?=\d)"
+)
 
 
 @dataclass

@@ -25,7 +25,13 @@ def _keys(profile: Profile) -> Iterator[Hashable]:
     context, article = profile.context, profile.article
     yield profile.type
     yield "document", article.original
-    for terms, count in ((profile.argument_names, 6), (profile.phrase, 3), (profile.sentences, 5), (context.terms, 8), (context.names, 4)):
+    for terms, count in (
+        (profile.argument_names, 6),
+        (profile.phrase, 3),
+        (profile.sentences, 5),
+        (context.terms, 8),
+        (context.names, 4),
+    ):
         yield from (("word", term) for term in list(terms)[:count])
     sites = [site for site in (profile.where.site if profile.where else None, context.site) if site]
     for site in sites:
@@ -38,12 +44,18 @@ def _keys(profile: Profile) -> Iterator[Hashable]:
                 yield from (("week", site.country, shift, (when.start.toordinal() + shift) // 6) for site in sites)
     yield from (("count", role, number) for role, numbers in profile.counts.items() for number in numbers if number > 3)
     if profile.vector.any():
-        yield from (("vector", n, signs.tobytes()) for n, signs in enumerate(_planes(len(profile.vector)) @ profile.vector > 0))
+        yield from (
+            ("vector", n, signs.tobytes()) for n, signs in enumerate(_planes(len(profile.vector)) @ profile.vector > 0)
+        )
 
 
 def _position(profile: Profile) -> tuple:
     when, site = profile.when or profile.article.published, profile.where.site if profile.where else None
-    return when.start.toordinal() if when else 0, site.id if site else 0, min(list(profile.context.terms)[:4], default="")
+    return (
+        when.start.toordinal() if when else 0,
+        site.id if site else 0,
+        min(list(profile.context.terms)[:4], default=""),
+    )
 
 
 def propose(profiles: Sequence[Profile], families: Mapping[str, str] | None, limit: int) -> list[Pair]:

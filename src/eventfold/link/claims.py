@@ -85,6 +85,9 @@ class Claims:
             if far_in_space(here, there, extended):
                 return f"the places are too far apart ({here.name}, {there.name})"
         for role in self.identities.keys() & other.identities.keys():
-            if all(comparable(*pair) and not names.same(*pair) for pair in product(self.identities[role], other.identities[role])):
+            if all(
+                comparable(*pair) and not names.same(*pair)
+                for pair in product(self.identities[role], other.identities[role])
+            ):
                 return f"they name different people or bodies as {role}"
         return None

@@ -18,20 +18,22 @@ GROUPS = {
         "published_known", "published_gap", "published_close", "date_to_publication",
     ),
     "place": (
-        "places_known", "same_town", "same_area", "place_inside", "place_distance", "place_names_agree", "place_names_differ",
-        "one_placed",
+        "places_known", "same_town", "same_area", "place_inside", "place_distance", "place_names_agree",
+        "place_names_differ", "one_placed",
     ),
     "arguments": (
-        "names_agree", "names_differ", "names_change_roles", "counts_agree", "counts_differ", "argument_words", "role_words",
-        "argument_names", "least_named", "most_named",
+        "names_agree", "names_differ", "names_change_roles", "counts_agree", "counts_differ", "argument_words",
+        "role_words", "argument_names", "least_named", "most_named",
     ),
-    "trigger": ("same_trigger", "trigger_letters", "trigger_phrase", "near_words", "same_type", "both_happened", "one_happened"),
+    "trigger": (
+        "same_trigger", "trigger_letters", "trigger_phrase", "near_words", "same_type", "both_happened", "one_happened",
+    ),
     "document": (
-        "homes_known", "same_home_town", "home_inside", "home_distance", "document_places", "document_words", "lead_words",
-        "document_names", "document_numbers", "sentence_words", "sentence_names", "sentence_numbers", "least_names_found",
-        "most_names_found", "least_sentence_found", "most_sentence_found", "same_document", "same_sentence", "sentence_gap",
-        "copies", "other_language", "both_chinese", "least_share", "most_share", "least_mentions", "most_mentions",
-        "earliest", "latest", "shortest", "longest",
+        "homes_known", "same_home_town", "home_inside", "home_distance", "document_places", "document_words",
+        "lead_words", "document_names", "document_numbers", "sentence_words", "sentence_names", "sentence_numbers",
+        "least_names_found", "most_names_found", "least_sentence_found", "most_sentence_found", "same_document",
+        "same_sentence", "sentence_gap", "copies", "other_language", "both_chinese", "least_share", "most_share",
+        "least_mentions", "most_mentions", "earliest", "latest", "shortest", "longest",
     ),
 }  # fmt: skip
 NAMES = tuple(name for group in GROUPS.values() for name in group)
@@ -58,7 +60,12 @@ def _dates(a: Profile, b: Profile) -> list[float]:
     known = [0.0] * 4
     if a.when and b.when:
         gap = a.when.gap(b.when)
-        known = [1, a.when == b.when and a.when.days == 1, (gap == 0) / (1 + _log(max(a.when.days, b.when.days))), _log(gap)]
+        known = [
+            1,
+            a.when == b.when and a.when.days == 1,
+            (gap == 0) / (1 + _log(max(a.when.days, b.when.days))),
+            _log(gap),
+        ]
     parts = [x == y for x, y in zip(a.day[:4], b.day[:4], strict=True) if x is not None and y is not None]
     first, second = a.article.published, b.article.published
     published = [0.0] * 4
@@ -76,7 +83,9 @@ def _sites(a: Site | None, b: Site | None) -> tuple[float, float, float, float, 
     nested, kilometres = contains(a, b) or contains(b, a), distance(a, b)
     same = a.id == b.id or kilometres == 0
     local = a.precision in ("town", "district") and b.precision in ("town", "district")
-    apart = 0 if nested or same else _log((300 if a.country == b.country else 3000) if kilometres is None else kilometres)
+    apart = (
+        0 if nested or same else _log((300 if a.country == b.country else 3000) if kilometres is None else kilometres)
+    )
     return 1, same and local, same and not local, nested and not same, apart
 
 
@@ -98,7 +107,9 @@ def _arguments(a: Profile, b: Profile) -> list[float]:
         elif pairs:
             differ += 1
     if a.names and b.names and not agree:
-        moved = not {n.words for named in a.names.values() for n in named}.isdisjoint(n.words for named in b.names.values() for n in named)
+        moved = not {n.words for named in a.names.values() for n in named}.isdisjoint(
+            n.words for named in b.names.values() for n in named
+        )
     shared = [(a.counts[role], b.counts[role]) for role in a.counts.keys() & b.counts.keys()]
     # That two reports both count one victim says little; that both count 57 says much.
     counts_agree = math.fsum(min(1, _log(max(x & y))) for x, y in shared if x & y)
@@ -118,7 +129,15 @@ def _documents(a: Profile, b: Profile) -> list[float]:
     x, y, same = a.context, b.context, a.article is b.article
     known, town, area, inside, apart = _sites(_home(a), _home(b))
     gap = min(abs(r.sentence - s.sentence) for r in a.reports[:8] for s in b.reports[:8]) if same else 0
-    whole = [known, town, area + inside, apart, _overlap(x.sites, y.sites), cosine(x.terms, y.terms), cosine(x.lead, y.lead)]
+    whole = [
+        known,
+        town,
+        area + inside,
+        apart,
+        _overlap(x.sites, y.sites),
+        cosine(x.terms, y.terms),
+        cosine(x.lead, y.lead),
+    ]
     whole += [cosine(x.names, y.names), _overlap(x.numbers, y.numbers)]
     found = sorted((_found(a.argument_names, y.words), _found(b.argument_names, x.words)))
     found += sorted((_found(a.sentences, y.words), _found(b.sentences, x.words)))
@@ -138,7 +157,7 @@ def _documents(a: Profile, b: Profile) -> list[float]:
 def agreement(a: Profile, b: Profile) -> list[float]:
     """The features of a pair, in the order of `NAMES`."""
     trigger = [
-        not a.triggers.isdisjoint(b.triggers), _overlap(a.letters, b.letters), cosine(a.phrase, b.phrase), cosine(a.near, b.near), a.type == b.type, a.happened and b.happened,
-        a.happened != b.happened,
+        not a.triggers.isdisjoint(b.triggers), _overlap(a.letters, b.letters), cosine(a.phrase, b.phrase),
+        cosine(a.near, b.near), a.type == b.type, a.happened and b.happened, a.happened != b.happened,
     ]  # fmt: skip
     return [*_dates(a, b), *_places(a, b), *_arguments(a, b), *trigger, *_documents(a, b)]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from ..lexicon import stem, terms
 from ..normalise.dates import When
@@ -33,7 +34,7 @@ class Group(NamedTuple):
     weakest: float | None = None
 
 
-class Explanation(Record):
+class Explanation(Struct, Record):
     """Why two mentions were or were not joined."""
 
     #: The probability that they are one event, and the mean probability between clusters that joins them.
@@ -81,7 +82,8 @@ class Linker:
         context = Context(article)
         if within is None or len(reports) == 1:
             return [Profile([report], context) for report in reports]
-        vectors, earlier, pairs = np.stack([vector_of(report) for report in reports]), {}, []  # type: ignore[var-annotated]
+        vectors, pairs = np.stack([vector_of(report) for report in reports]), []
+        earlier: dict[str, list[int]] = {}
         for n, report in enumerate(reports):
             before = earlier.setdefault(self.families.get(report.type, report.type), [])
             pairs += [(m, n) for m in before[-_LOOK_BACK:]]
@@ -102,7 +104,9 @@ class Linker:
         claims = [Claims(self.schema, p.reports, p.when, p.where.site if p.where else None) for p in profiles]
         pairs = [(i, j) for i, j in self.candidates(profiles) if not claims[i].against(claims[j], self.schema)]
         threshold = self.model.settings.threshold if threshold is None else threshold
-        clusters = agglomerate(list(map(weight, profiles)), pairs, partial(self.model, profiles), threshold, (self.schema, claims))
+        clusters = agglomerate(
+            list(map(weight, profiles)), pairs, partial(self.model, profiles), threshold, (self.schema, claims)
+        )
         return [
             Group(sorted((r for n in members for r in profiles[n].reports), key=lambda report: report.order), weakest)
             for members, weakest in clusters
@@ -122,7 +126,9 @@ class Linker:
         for other in others:
             theirs = Profile([other], Context(other.article))
             against = self._claims(own.reports).against(self._claims([other]), self.schema)
-            scores.append(1 if other in own.reports else -1 if against else float(self.model([own, theirs], [(0, 1)])[0]))
+            scores.append(
+                1 if other in own.reports else -1 if against else float(self.model([own, theirs], [(0, 1)])[0])
+            )
         return sum(scores) / len(scores)
 
     def explain(self, first: Report, second: Report, joined: bool) -> Explanation:
@@ -163,7 +169,8 @@ def _evidence(a: Profile, b: Profile, features: dict[str, float]) -> list[str]:
         lines.append(f"places {verb} ({', '.join(dict.fromkeys([a.where.name, b.where.name]))})")
     for feature, line in (
         ("names_agree", "a name in the same role"), ("names_differ", "different names in one role"),
-        ("counts_agree", "the same figure"), ("counts_differ", "different figures"), ("copies", "one is a copy of the other"),
+        ("counts_agree", "the same figure"), ("counts_differ", "different figures"),
+        ("copies", "one is a copy of the other"),
     ):  # fmt: skip
         if feature in features:
             lines.append(line)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -70,7 +70,7 @@ def inputs(profiles: Sequence[Profile], pairs: Sequence[Pair], types: Sequence[s
     return Inputs(features, local, vectors, np.array([known.get(profiles[n].type, 0) for n in used]))
 
 
-def forward(weights, features, first, second, types):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
+def forward(weights: Mapping[str, Any], features: Any, first: Any, second: Any, types: Any) -> Any:
     """The logit of each pair for each member of the ensemble. The arguments are NumPy arrays or, in training, tensors.
 
     `first` and `second` share their weights, so the order of a pair does not matter.
@@ -107,14 +107,17 @@ class LinkModel:
     def save(self, path: Path) -> None:
         halves = {name: array.astype(np.float16) for name, array in self.weights.items()}
         with replacing(path) as partial:
-            partial.write_bytes(safetensors.numpy.save(halves, {"settings": msgspec.json.encode(self.settings).decode()}))
+            partial.write_bytes(
+                safetensors.numpy.save(halves, {"settings": msgspec.json.encode(self.settings).decode()})
+            )
 
     def logits(self, batch: Inputs) -> np.ndarray:
         """Before calibration."""
         found = []
         for start in range(0, len(batch.pairs), _CHUNK):
             pairs, features = batch.pairs[start : start + _CHUNK], batch.features[start : start + _CHUNK, self._columns]
-            found.append(forward(self.weights, features, *batch.vectors[pairs.T], batch.types[pairs]).mean(0))
+            first, second = batch.vectors[pairs.T]
+            found.append(forward(self.weights, features, first, second, batch.types[pairs]).mean(0))
         return np.concatenate(found)
 
     def __call__(self, profiles: Sequence[Profile], pairs: Sequence[Pair]) -> np.ndarray:

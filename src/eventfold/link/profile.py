@@ -81,8 +81,9 @@ class Profile:
     """One or more mentions of one document that report one event."""
 
     __slots__ = (
-        "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near", "numbers", "phrase",
-        "reports", "roles", "sentence_names", "sentences", "triggers", "type", "vector", "when", "where",
+        "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near",
+        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "triggers", "type", "vector", "when",
+        "where",
     )  # fmt: skip
 
     def __init__(self, reports: Sequence[Report], context: Context) -> None:
@@ -97,17 +98,25 @@ class Profile:
         mean = np.mean([vector_of(report) for report in reports], axis=0)
         self.vector = mean / max(1e-6, float(np.linalg.norm(mean)))
 
-        sentences = " ".join(text[start:end] for start, end in list(dict.fromkeys(r.context for r in reports))[:_SENTENCES])
+        sentences = " ".join(
+            text[start:end] for start, end in list(dict.fromkeys(r.context for r in reports))[:_SENTENCES]
+        )
         found = _terms(sentences)
         self.sentences, self.sentence_names = bag(found), bag(_proper(sentences))
         self.triggers = frozenset(" ".join(map(stem, fold(report.citation.text).split())) for report in reports)
-        self.letters = frozenset(f" {word} "[n : n + 3] for trigger in self.triggers for word in trigger.split() for n in range(len(word)))
-        self.near = bag(term for report in reports[:_SENTENCES] for term in _terms(_near(text, report, context.chinese)))
+        self.letters = frozenset(
+            f" {word} "[n : n + 3] for trigger in self.triggers for word in trigger.split() for n in range(len(word))
+        )
+        self.near = bag(
+            term for report in reports[:_SENTENCES] for term in _terms(_near(text, report, context.chinese))
+        )
         self.phrase = bag(term for report in reports[:_SENTENCES] for term in _terms(_phrase(text, report)))
 
         values = {(fact.role, fact.value): fact for fact in facts if fact.kind != "time"}.values()
         self.arguments = bag(term for fact in values for term in _terms(fact.value))
-        self.roles = frozenset((fact.role, stem(term)) for fact in values for term in _terms(fact.value) if rarity(term) > 4)
+        self.roles = frozenset(
+            (fact.role, stem(term)) for fact in values for term in _terms(fact.value) if rarity(term) > 4
+        )
         self.names: dict[str, set[Name]] = defaultdict(set)
         self.counts: dict[str, set[float]] = defaultdict(set)
         proper = []
@@ -131,6 +140,10 @@ def _near(text: str, report: Report, chinese: bool) -> str:
 
 def _phrase(text: str, report: Report) -> str:
     start, end = report.citation.start, report.citation.end
-    before = _NAME_BEFORE.search(text[max(report.context[0], start - 60) : start]) if end - start < 4 or text[start].isascii() else None
+    before = (
+        _NAME_BEFORE.search(text[max(report.context[0], start - 60) : start])
+        if end - start < 4 or text[start].isascii()
+        else None
+    )
     after = _NAME_AFTER.match(text, end)
     return f"{before[0] if before else ''}{text[start:end]}{after[0] if after else ''}"

@@ -35,7 +35,11 @@ class LowRankLinear(nn.Module):
 
 
 def trainable_linker(
-    backbone: Any, types: Sequence[str], scale: float, dtype: torch.dtype, start: tuple[Sequence[str], Mapping[str, Tensor]] | None
+    backbone: Any,
+    types: Sequence[str],
+    scale: float,
+    dtype: torch.dtype,
+    start: tuple[Sequence[str], Mapping[str, Tensor]] | None,
 ) -> Linker:
     """`start` is the types and weights of a pack to continue from. Its types that are not wanted are dropped."""
     backbone.requires_grad_(False)
@@ -64,7 +68,11 @@ def trainable_linker(
 
 
 def trained_weights(linker: nn.Module) -> dict[str, Tensor]:
-    return {name: parameter.detach().cpu().clone() for name, parameter in linker.named_parameters() if parameter.requires_grad}
+    return {
+        name: parameter.detach().cpu().clone()
+        for name, parameter in linker.named_parameters()
+        if parameter.requires_grad
+    }
 
 
 def torch_engine(linker: Linker, tokenizer: Tokenizer, words: np.ndarray, dtype: torch.dtype) -> Engine:

@@ -35,7 +35,9 @@ def load_backbone(model: HubModel) -> Any:
     backbone = transformers.AutoModel.from_pretrained(fetch(model, "model.safetensors").parent, dtype=torch.float32)
     if backbone.config.model_type not in BERT_STYLE:
         kinds = ", ".join(BERT_STYLE)
-        raise ModelError(f"{model.name} is a {backbone.config.model_type} model. Give a backbone of one of these kinds: {kinds}.")
+        raise ModelError(
+            f"{model.name} is a {backbone.config.model_type} model. Give a backbone of one of these kinds: {kinds}."
+        )
     return backbone
 
 
@@ -62,7 +64,9 @@ class _TextGraph(nn.Module):
 class _QueryGraph(_TextGraph):
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         queries, kinds, positions, owners, slots, windows, states, padding, *memory = inputs
-        return tuple(self.linker.read_queries(queries, kinds, positions, owners, slots, windows, states, padding, memory))
+        return tuple(
+            self.linker.read_queries(queries, kinds, positions, owners, slots, windows, states, padding, memory)
+        )
 
 
 def _export(module: _TextGraph, inputs: dict[str, Tensor], axes: object, outputs: list[str], path: Path) -> None:
@@ -88,15 +92,16 @@ def _export(module: _TextGraph, inputs: dict[str, Tensor], axes: object, outputs
     program.optimize()
     model = program.model_proto
     # The exporter notes stack traces, with their file paths, on every node.
-    for part in (model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
+    parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output]
+    for part in [*parts, *model.graph.initializer]:
         del part.metadata_props[:]
-    for tensor in model.graph.initializer:
-        del tensor.metadata_props[:]
     del model.graph.value_info[:]
     onnx.save(model, path)
 
 
-def _measure_ranges(linker: Linker, tokenizer: Tokenizer, queries: Queries, manifest: Manifest, texts: Iterable[str]) -> dict[str, Tensor]:
+def _measure_ranges(
+    linker: Linker, tokenizer: Tokenizer, queries: Queries, manifest: Manifest, texts: Iterable[str]
+) -> dict[str, Tensor]:
     """The largest input that each channel of each encoder matrix sees, which smoothing for int8 needs."""
     ranges: dict[str, Tensor] = {}
     names = {module: f"encoder.{name}.weight" for name, module in linker.encoder.named_modules()}
@@ -127,7 +132,9 @@ def _export_graphs(linker: Linker, queries: Queries, schema: Schema, folder: Pat
     ids = torch.ones(40, dtype=torch.long)
     words, padding = linker.embeddings.word_embeddings(ids).expand(2, -1, -1).contiguous(), torch.zeros(2, len(ids))
     text = {"words": words, "padding": padding}
-    _export(_TextGraph(linker), text, [{0: free, 1: free}] * 2, ["states", "triggers", "links", *memory], folder / GRAPHS[0])
+    _export(
+        _TextGraph(linker), text, [{0: free, 1: free}] * 2, ["states", "triggers", "links", *memory], folder / GRAPHS[0]
+    )
 
     read = linker.read_text(words[:1], padding[:1])
     widest = max(schema.types, key=lambda name: len(schema.types[name].roles))

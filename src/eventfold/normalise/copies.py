@@ -18,7 +18,9 @@ _SAME = 0.8
 #: The same words printed this much later are about something else, as a weekly police notice is.
 _DAYS_APART = 6
 _COMPARED = 8
-_MULTIPLIERS = np.random.RandomState(0).randint(1, 1 << 62, _HASHES + _SHINGLE, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+_MULTIPLIERS = np.random.RandomState(0).randint(1, 1 << 62, _HASHES + _SHINGLE, dtype=np.uint64) * np.uint64(
+    2
+) + np.uint64(1)
 
 
 def _signature(text: str) -> np.ndarray | None:
@@ -44,7 +46,11 @@ def mark_copies(articles: Sequence[Article]) -> None:
             continue
         bands = [band.tobytes() for band in signature.reshape(-1, _BAND)]
         earlier = (entry for band in bands for entry in buckets.get(band, ())[-_COMPARED:])
-        alike = (other for other, theirs in earlier if (signature == theirs).mean() >= _SAME and _close_in_time(article, other))
+        alike = (
+            other
+            for other, theirs in earlier
+            if (signature == theirs).mean() >= _SAME and _close_in_time(article, other)
+        )
         if original := next(alike, None):
             article.original = original.id
         else:

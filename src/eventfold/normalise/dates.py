@@ -139,13 +139,17 @@ def _single(e: Expression, published: When | None, previous: When | None, future
     return _partial(e, base.start, future) if base.days == 1 else None
 
 
-def _range(first: Expression, last: Expression, published: When | None, previous: When | None, future: bool) -> When | None:
+def _range(
+    first: Expression, last: Expression, published: When | None, previous: When | None, future: bool
+) -> When | None:
     if first.year and not last.year:
         start = _single(first, None, None, False)
         last = last._replace(month=last.month or (first.month if last.day else None))
         end = start and _single(last, _day(start.start), start, True)
     else:
-        end = _single(last._replace(month=last.month or (first.month if last.day else None)), published, previous, future)
+        end = _single(
+            last._replace(month=last.month or (first.month if last.day else None)), published, previous, future
+        )
         relative = first.year or first.shift is not None
         first = first._replace(month=first.month or (last.month if first.day else None))
         start = end and _single(first, published if relative else _day(end.end), previous, False)
@@ -155,7 +159,7 @@ def _range(first: Expression, last: Expression, published: When | None, previous
 
 
 def resolve(text: str, published: When | None, previous: When | None = None, *, future: bool = False) -> When | None:
-    """`previous` is the last date that the document gave, for "the next day". `future` says that the event lies ahead."""
+    """`previous` is the last date that the document gave, for "the next day". A `future` event lies ahead."""
     found = parse(text)
     try:
         if len(found) == 2:

@@ -29,11 +29,15 @@ class Expression(NamedTuple):
     anaphoric: bool = False
 
 
-_MONTHS = "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)? nov(?:ember)? dec(?:ember)?"
+_MONTHS = (
+    "jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may june? july? aug(?:ust)? sep(?:t|tember)? oct(?:ober)? "
+    "nov(?:ember)? dec(?:ember)?"
+)
 _WEEKDAYS = "mon(?:day)? tue(?:s|sday)? wed(?:nesday)? thu(?:rs?|rsday)? fri(?:day)? sat(?:urday)? sun(?:day)?"
 _MONTH, _WEEKDAY = (regex.compile(r"\b(?:(" + ")|(".join(names.split()) + r"))\b") for names in (_MONTHS, _WEEKDAYS))
 _CLOCK = regex.compile(
-    r"\b\d{1,2}(?:[:.]\d\d){0,2} ?(?:[ap]\.? ?m\b\.?|o'clock)|(?<![\d:])\d{1,2}:\d\d(?::\d\d)?|\b\d{3,4} ?(?:gmt|utc|hrs|hours|local|[a-z]{1,2}[sd]t)\b"
+    r"\b\d{1,2}(?:[:.]\d\d){0,2} ?(?:[ap]\.? ?m\b\.?|o'clock)|(?<![\d:])\d{1,2}:\d\d(?::\d\d)?|\b\d{3,4} ?(?:gmt"
+    r"|utc|hrs|hours|local|[a-z]{1,2}[sd]t)\b"
     r"|^\d{4}(?= ?\(\d{4} ?(?:gmt|utc))"
 )
 _YEAR = r"(?<![\d.])(1\d{3}|2[01]\d\d)(?!\d)"
@@ -44,20 +48,25 @@ _NAMED_DAYS = {
     "tomorrow|明[天日晚早晨]": 1, "today|tonight|this (?:morning|afternoon|evening)|今[天日晚早晨夜]": 0,
 }  # fmt: skip
 _HOLIDAYS = {
-    "christmas eve|平安夜": (12, 24), "christmas day|圣诞节": (12, 25), "boxing day": (12, 26), "new year.?s eve": (12, 31),
-    "new year.?s day|元旦": (1, 1), "halloween": (10, 31), "valentine.?s day": (2, 14), "fourth of july": (7, 4),
+    "christmas eve|平安夜": (12, 24), "christmas day|圣诞节": (12, 25), "boxing day": (12, 26),
+    "new year.?s eve": (12, 31), "new year.?s day|元旦": (1, 1), "halloween": (10, 31), "valentine.?s day": (2, 14),
+    "fourth of july": (7, 4),
 }  # fmt: skip
 _HAN_SHIFTS: dict[str, tuple[Unit, int, bool]] = {
-    "(?:同|当|该|那|是)一?年": ("year", 0, True), "(?:次|翌|隔|第二)年": ("year", 1, True), "(?:同|当|该)月": ("month", 0, True),
-    "(?:次|翌)月": ("month", 1, True), "(?:同|当|那|是)一?[天日晚夜]": ("day", 0, True), "(?:次|翌|隔|第二)[天日]": ("day", 1, True),
-    "前一[天日]": ("day", -1, True), "大前年": ("year", -3, False), "前年": ("year", -2, False), "去年|上一?年": ("year", -1, False),
-    "今年|本年": ("year", 0, False), "明年": ("year", 1, False), "上个?月": ("month", -1, False), "本月|这个?月": ("month", 0, False),
-    "下个?月": ("month", 1, False), "上个?周末": ("weekend", -1, False), "(?:本|这个?)周末": ("weekend", 0, False),
-    "下个?周末": ("weekend", 1, False), "上个?(?:周|星期|礼拜)": ("week", -1, False), "(?:本|这个?)(?:周|星期|礼拜)": ("week", 0, False),
+    "(?:同|当|该|那|是)一?年": ("year", 0, True), "(?:次|翌|隔|第二)年": ("year", 1, True),
+    "(?:同|当|该)月": ("month", 0, True), "(?:次|翌)月": ("month", 1, True),
+    "(?:同|当|那|是)一?[天日晚夜]": ("day", 0, True), "(?:次|翌|隔|第二)[天日]": ("day", 1, True),
+    "前一[天日]": ("day", -1, True), "大前年": ("year", -3, False), "前年": ("year", -2, False),
+    "去年|上一?年": ("year", -1, False), "今年|本年": ("year", 0, False), "明年": ("year", 1, False),
+    "上个?月": ("month", -1, False), "本月|这个?月": ("month", 0, False), "下个?月": ("month", 1, False),
+    "上个?周末": ("weekend", -1, False), "(?:本|这个?)周末": ("weekend", 0, False), "下个?周末": ("weekend", 1, False),
+    "上个?(?:周|星期|礼拜)": ("week", -1, False), "(?:本|这个?)(?:周|星期|礼拜)": ("week", 0, False),
     "下个?(?:周|星期|礼拜)": ("week", 1, False),
 }  # fmt: skip
 _HAN_UNITS: dict[str, Unit] = {"天": "day", "日": "day", "周": "week", "星期": "week", "月": "month", "年": "year"}
-_CONNECTOR = regex.compile(r" (?:to|through(?: to)?|until|till|and) | ?[–—~] ?| ?- ?(?=\d)|(?<=\d) ?- ?|(?<!截)[至到]|(?<=[日号月年])-")
+_CONNECTOR = regex.compile(
+    r" (?:to|through(?: to)?|until|till|and) | ?[–—~] ?| ?- ?(?=\d)|(?<=\d) ?- ?|(?<!截)[至到]|(?<=[日号月年])-"
+)
 
 
 def _named(text: str) -> dict[str, Any]:
@@ -69,7 +78,10 @@ def _named(text: str) -> dict[str, Any]:
 
 
 def _english_shift(text: str) -> dict[str, Any]:
-    if found := regex.search(rf"(^|\ban? |{numerals.ENGLISH} )(day|week|month|year)s?(?<!^\w+s) (ago|earlier|before|prior|later|after)$", text):
+    if found := regex.search(
+        rf"(^|\ban? |{numerals.ENGLISH} )(day|week|month|year)s?(?<!^\w+s) (ago|earlier|before|prior|later|after)$",
+        text,
+    ):
         steps = 1 if found[1] in ("", "a ", "an ") else int(numerals.english(found[1].strip()))
         if regex.search(r"more than|over|less than|nearly|almost|about|around|some|half", text) and found[2] != "week":
             return {}
@@ -97,7 +109,11 @@ def _english(text: str) -> Expression:
         parts["month"] = month.lastindex
         if not year and regex.search(r"\bthat\b", text) and "shift" not in parts:
             parts |= {"unit": "year", "shift": 0, "anaphoric": True}
-    days = [int(day[1]) for day in _DAY.finditer(text) if month or regex.fullmatch(r"(?:\w+ )?(?:the )?\d+(?:st|nd|rd|th)", text)]
+    days = [
+        int(day[1])
+        for day in _DAY.finditer(text)
+        if month or regex.fullmatch(r"(?:\w+ )?(?:the )?\d+(?:st|nd|rd|th)", text)
+    ]
     if days and not parts.get("counted"):
         parts["day"] = days[0]
     if (month or weekday) and "shift" not in parts:
@@ -147,7 +163,7 @@ def _numeric(text: str) -> Expression | None:
     """A date in digits. One that could have the day or the month first keeps only its year."""
     if found := regex.search(rf"{_YEAR} ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)(?!\d)", text):
         return Expression(int(found[1]), int(found[3]), int(found[4]))
-    if found := regex.search(rf"(?<!\d)(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(1\d{{3}}|2[01]\d\d)(?!\d)", text):
+    if found := regex.search(r"(?<!\d)(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(1\d{3}|2[01]\d\d)(?!\d)", text):
         low, high = sorted((int(found[1]), int(found[3])))
         return Expression(int(found[4]), low, high) if high > 12 or low == high else Expression(int(found[4]))
     return None
@@ -190,6 +206,8 @@ def _range_end(side: str, read: Expression, chinese: bool, whole: str) -> Expres
     if chinese:
         bare = regex.search(r"(?<!\d)\d\d?$", side)
         unit = regex.search(r"\d([月日号])", whole[len(side) :]) if bare else None
-        return read._replace(**{"month" if unit[1] == "月" else "day": int(bare[0])}) if bare and unit else read
+        if not (bare and unit):
+            return read
+        return read._replace(month=int(bare[0])) if unit[1] == "月" else read._replace(day=int(bare[0]))
     day = _DAY.search(side)
     return read._replace(day=int(day[1])) if day and read.day is None and _MONTH.search(whole) else read

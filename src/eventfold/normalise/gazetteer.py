@@ -45,7 +45,7 @@ class Gazetteer:
         self._files.append((folder, sqlite3.connect(uri, uri=True, check_same_thread=False)))
 
     def _query(self, sql: str, *values: object) -> list[tuple]:
-        rows = []
+        rows: list[tuple] = []
         with self._lock:
             for folder, db in self._files:
                 try:

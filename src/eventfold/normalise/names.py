@@ -20,17 +20,25 @@ from ..text import HAN, fold, simplify
 from .quantities import ANY_PERSON, head_noun
 
 _TITLES = frozenset(
-    "the mr mrs ms miss dr sir dame lord lady prof professor president prime minister vice senator sen rep governor gov mayor "
-    "judge justice general gen colonel col lieutenant lt captain capt sergeant sgt officer deputy detective chief pope king "
-    "queen prince princess rev sheikh former jr sr".split()
+    [
+        "the", "mr", "mrs", "ms", "miss", "dr", "sir", "dame", "lord", "lady", "prof", "professor", "president",
+        "prime", "minister", "vice", "senator", "sen", "rep", "governor", "gov", "mayor", "judge", "justice", "general",
+        "gen", "colonel", "col", "lieutenant", "lt", "captain", "capt", "sergeant", "sgt", "officer", "deputy",
+        "detective", "chief", "pope", "king", "queen", "prince", "princess", "rev", "sheikh", "former", "jr", "sr",
+    ]
+)  # fmt: skip
+_HAN_AFFIX = regex.compile(
+    r"^一[艘辆架家座列栋](?=..)|(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$"
 )
-_HAN_AFFIX = regex.compile(r"^一[艘辆架家座列栋](?=..)|(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$")
 _HAN_DESCRIPTION = regex.compile(
-    r"(?:人|人口|者|员|方|民|众|兵|徒|犯|匪|客|生|工|童|孩|警|军|手|们|家|子|男|女|司机|少年|婴儿|父亲|母亲|丈夫|女儿|政府|部门|当局|(?<!..汽)车|船|机|楼|房|屋)$"
+    r"(?:人|人口|者|员|方|民|众|兵|徒|犯|匪|客|生|工|童|孩|警|军|手|们|家|子|男|女|司机|少年|婴儿|父亲|母亲|丈夫"
+    r"|女儿|政府|部门|当局|(?<!..汽)车|船|机|楼|房|屋)$"
     r"|^[该这那其此]|[0-9一两二三四五六七八九十数多几][名位个人家辆架艘]|^(?:公司|企业|法院|医院|学校|工厂|仓库)$"
 )
-_HAN_PERSON = regex.compile("[王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许邓冯曹曾彭肖田董潘袁蔡蒋]\\p{Han}?[军民生兵方]")
-_PARTICLES = frozenset("of the and for de la van von der bin al el da di".split())
+_HAN_PERSON = regex.compile(
+    "[王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许邓冯曹曾彭肖田董潘袁蔡蒋]\\p{Han}?[军民生兵方]"
+)
+_PARTICLES = frozenset(["of", "the", "and", "for", "de", "la", "van", "von", "der", "bin", "al", "el", "da", "di"])
 
 
 class Name(NamedTuple):
@@ -82,7 +90,11 @@ def is_named(value: str, capitals_tell: bool) -> bool:
     if head.lower() in ANY_PERSON:  # A headline's "Salina Man".
         return False
     words = regex.findall(r"[^\W\d_]+", value)
-    if regex.match(r"(?i)(?:at least|more than|about|(?!(?:19|20)\d\d )\d[\d,]*|one|two|three|four|five|six|seven|eight|nine|ten)\b(?![.-])", value):
+    if regex.match(
+        r"(?i)(?:at least|more than|about|(?!(?:19|20)\d\d )\d[\d,]*|one|two|three|four|five|six|seven|eight|nine"
+        r"|ten)\b(?![.-])",
+        value,
+    ):
         return False
     if head.endswith(("ans", "is")) and rarity(head[:-1].lower()) < 7.5:  # "Iraqis" and "Americans", not "Evans".
         return False
@@ -113,14 +125,22 @@ def same(a: Name, b: Name) -> bool:
     if not short[0].isascii() and HAN.search(short[0]):
         # 吴某 stands for anyone called 吴; 中石化 takes characters of 中国石油化工 in order.
         stem, rest = short[0].rstrip("某"), iter(long[0])
-        in_order = len(stem) > 2 and len(long[0]) > len(stem) + 1 and stem[0] == long[0][0] and all(c in rest for c in stem)
+        in_order = (
+            len(stem) > 2 and len(long[0]) > len(stem) + 1 and stem[0] == long[0][0] and all(c in rest for c in stem)
+        )
         return long[0].startswith(stem) if stem != short[0] else len(stem) > 1 and (stem in long[0] or in_order)
     if len(short) == 1 and len(long) > 1:
         return short[0] in (long[0], long[-1], "".join(long)) or short[0] in _initials(long)
     if len(short) == len(long):
         # One word may be spelt another way, or be a clipped first name, when another is the same.
         pairs = list(zip(short, long, strict=True))
-        clipped = len(short) > 1 and short[1:] == long[1:] and len(short[0]) > 2 and long[0].startswith(short[0]) and len(long[0]) > len(short[0]) + 1
+        clipped = (
+            len(short) > 1
+            and short[1:] == long[1:]
+            and len(short[0]) > 2
+            and long[0].startswith(short[0])
+            and len(long[0]) > len(short[0]) + 1
+        )
         return clipped or (all(_spelt_alike(x, y) for x, y in pairs) and (len(short) > 1 or len(short[0]) >= 8))
     remaining = iter(long)
     return all(any(_spelt_alike(word, other) for other in remaining) for word in short)
@@ -133,9 +153,14 @@ def read_aliases(path: Path) -> Any:
         if path.suffix.casefold() in (".yaml", ".yml", ".json"):
             return yaml.load(text, yaml.BaseLoader)
         lines = io.StringIO(text, newline="")
-        rows = [[cell.strip() for cell in row if cell.strip()] for row in csv.reader(lines, delimiter=max(",;\t", key=text.count))]
+        rows = [
+            [cell.strip() for cell in row if cell.strip()]
+            for row in csv.reader(lines, delimiter=max(",;\t", key=text.count))
+        ]
     except (OSError, yaml.YAMLError, csv.Error, RecursionError) as error:
-        raise InputError(f"cannot read the aliases in {path}: {' '.join(str(error).split())}. Check the file.") from error
+        raise InputError(
+            f"cannot read the aliases in {path}: {' '.join(str(error).split())}. Check the file."
+        ) from error
     entries: dict[str, list[str]] = {}
     for row in rows:
         if row and not (row[1:] and row[1].casefold().startswith("alias")):

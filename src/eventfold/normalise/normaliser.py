@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import dropwhile
 
 import regex
 
@@ -22,13 +25,19 @@ _FUTURE = regex.compile(
     r"threaten\w*|(?:is|are) to)\b|[将將]|定[于於]|[计計][划劃]|[预預][计計]|[拟擬]",
     regex.IGNORECASE,
 )
-_INCLUDING = regex.compile(r"\b(?:includ\w+|among|of whom|of which|mostly|most of them|of them|of those)\b|其中|包括|含", regex.IGNORECASE)
-_OF_THEM = regex.compile(r".{0,30}?\b(?:of (?:them|whom|those|the (?:dead|injured|wounded|victims))|among (?:them|those|the))\b")
+_INCLUDING = regex.compile(
+    r"\b(?:includ\w+|among|of whom|of which|mostly|most of them|of them|of those)\b|其中|包括|含", regex.IGNORECASE
+)
+_OF_THEM = regex.compile(
+    r".{0,30}?\b(?:of (?:them|whom|those|the (?:dead|injured|wounded|victims))|among (?:them|those|the))\b"
+)
 _FURTHER = regex.compile(r"\b(?:another|others?|more(?! than)|further|additional|second)\b|另", regex.IGNORECASE)
 _REVISES = regex.compile(
-    r"\b(?:ris(?:e|en|es|ing)|rose|climb\w+|rais\w+|bring\w*|brought|revis\w+|lower\w+|jump\w+)\b.* to (?:at least |more than )?$"
+    r"\b(?:ris(?:e|en|es|ing)|rose|climb\w+|rais\w+|bring\w*|brought|revis\w+|lower\w+|jump\w+)\b.* to (?:at least "
+    r"|more than )?$"
     r"|\b(?:a total of|in all,?) $|(?:升|增加?|修正|更正)[至到为]$|共造成$"
 )
+_CAPITALISED_RUN = regex.compile(r"\b\p{Lu}\p{Ll}[\p{L}\p{M}-]*+(?: (?:\p{Lu}\. )?\p{Lu}[\p{L}\p{M}-]++)+")
 _NEAR = 60
 
 
@@ -86,7 +95,9 @@ class _Reading:
 
     def _place_fact(self, span: Span, where: Where) -> Fact:
         citation = self._cite(span)
-        return Fact("place", "place", squeeze(citation.text), citation, self._sentences.index(span[0]), 1.0, where=where)
+        return Fact(
+            "place", "place", squeeze(citation.text), citation, self._sentences.index(span[0]), 1.0, where=where
+        )
 
     def _anchor(self, mention: Mention) -> Span | None:
         """The trigger or, without one, the sentence that holds most of the arguments."""
@@ -105,6 +116,7 @@ class _Reading:
             score = 1.0 if argument.score is None else argument.score
             facts.append(self._fact(role, schema.role(mention.type, role).kind, argument.span, score, future))
         self._mark_parts(facts)
+        facts += filter(None, map(self._in_full, list(facts)))
         score, sentence = 1.0 if mention.score is None else mention.score, self._sentences.index(span[0])
         return Report(
             self._article, mention.type, self._cite(span), mention.happened, score, mention.vector, sentence, context,
@@ -118,11 +130,15 @@ class _Reading:
         value = squeeze(self._text[start:end])
         before = self._text[max(self._sentences.starts[sentence], start - _NEAR) : start]
         if kind == "time":
-            fact.when = dates.resolve(value, self._article.published, self._previous_date(start, sentence), future=future)
+            fact.when = dates.resolve(
+                value, self._article.published, self._previous_date(start, sentence), future=future
+            )
             if fact.when:
                 self._dates[span] = sentence, fact.when
         elif kind == "place":
-            fact.where = self._places(fact.value if fact.value.split(",")[0].isupper() else value, self._text[end : end + _NEAR])
+            fact.where = self._places(
+                fact.value if fact.value.split(",")[0].isupper() else value, self._text[end : end + _NEAR]
+            )
         elif kind in ("money", "measure"):
             fact.quantity = (quantities.money if kind == "money" else quantities.measure)(value, before)
         elif kind == "text":
@@ -134,6 +150,30 @@ class _Reading:
                 fact.further = bool(_FURTHER.search(before[-9:] + value))
                 fact.revises = bool(_REVISES.search(before))
         return fact
+
+    @cached_property
+    def _full_names(self) -> dict[str, dict[str, Span]]:
+        """For each surname, where the text first gives it with each first name."""
+        found: dict[str, dict[str, Span]] = defaultdict(dict)
+        for run in _CAPITALISED_RUN.finditer(self._text):
+            words = list(dropwhile(lambda word: not names.is_named(word[0], False), regex.finditer(r"\S+", run[0])))
+            if 2 <= len(words) <= 3 and not self._places.is_known(words[0][0]):
+                found[words[-1][0]].setdefault(words[0][0], (run.start() + words[0].start(), run.end()))
+        return found
+
+    def _in_full(self, fact: Fact) -> Fact | None:
+        """The same fact citing "Ivo Brandt", where its own sentence says "Brandt" and the text has only one."""
+        if (
+            not fact.name
+            or not fact.name.named
+            or fact.name.entity
+            or len(spans := self._full_names.get(fact.value, {})) != 1
+        ):
+            return None
+        citation = self._cite(*spans.values())
+        value = squeeze(citation.text)
+        entity = self._normaliser.aliases.get(names.name(value, True).key)
+        return replace(fact, value=value, citation=citation, name=names.name(value, True, entity), score=0.0)
 
     def _previous_date(self, start: int, sentence: int) -> dates.When | None:
         """The date given last, if that was within three sentences."""

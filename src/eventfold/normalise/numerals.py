@@ -27,7 +27,10 @@ ENGLISH = (
 )
 HAN_DIGITS = "零〇一二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾"
 #: The pattern of a number in simplified Chinese text.
-CHINESE = rf"(?:{_DIGITS}(?:[多余]?[百千万亿]{{1,2}}[0-9]{{0,4}}){{0,3}}|[{HAN_DIGITS}百千][{HAN_DIGITS}百千万亿佰仟]{{0,20}}(?:点[{HAN_DIGITS}]{{1,4}})?[多余]?[万亿]{{0,2}})"
+CHINESE = (
+    rf"(?:{_DIGITS}(?:[多余]?[百千万亿]{{1,2}}[0-9]{{0,4}}){{0,3}}"
+    rf"|[{HAN_DIGITS}百千][{HAN_DIGITS}百千万亿佰仟]{{0,20}}(?:点[{HAN_DIGITS}]{{1,4}})?[多余]?[万亿]{{0,2}})"
+)
 
 
 def tidy(number: float) -> int | float:

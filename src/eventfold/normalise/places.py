@@ -18,24 +18,32 @@ from .gazetteer import Gazetteer, contains, distance
 
 _CAPITAL = r"(?:\b(?:al|el|ad|an|ar|as|az|d)['’-])?\p{Lu}[\p{L}\p{M}'’-]*+"
 _NAME = regex.compile(
-    rf"(?:\p{{Lu}}\. ?)+\p{{Lu}}\b\.?|(?:(?:St|Mt|Ft)\. )?{_CAPITAL}(?: (?:(?:of|of the|de|del|do|da|la|le|es|am|upon|on|and) )?{_CAPITAL}){{0,5}}"
+    rf"(?:\p{{Lu}}\. ?)+\p{{Lu}}\b\.?|(?:(?:St|Mt|Ft)\. )?{_CAPITAL}(?: (?:(?:of|of the|de|del|do|da|la|le|es|am"
+    rf"|upon|on|and) )?{_CAPITAL}){{0,5}}"
 )
 _JOINED = regex.compile(r" (?:of the|of|and|on) |['’]s\b ?")
 _STREET = regex.compile(
-    r" (?:street|st|road|rd|avenue|ave|drive|dr|boulevard|blvd|lane|ln|highway|hwy|parkway|court|ct|way|circle|terrace|place|"
+    r" (?:street|st|road|rd|avenue|ave|drive|dr|boulevard|blvd|lane|ln|highway|hwy|parkway|court|ct|way|circle"
+    r"|terrace|place|"
     r"square|trail|pike|freeway|expressway|river|sea|ocean|creek|apartments?|streets|avenues)$"
 )
 _HAN_STREET = regex.compile(r"[东西南北中]?(?:路|街|大道|大街|高速|河|江|海峡)")
-_DIRECTION = regex.compile(r"^(?:(?:north|south)?(?:east|west)?(?:ern)?|central|downtown|greater|upper|lower|the|in|near|metro) ")
+_DIRECTION = regex.compile(
+    r"^(?:(?:north|south)?(?:east|west)?(?:ern)?|central|downtown|greater|upper|lower|the|in|near|metro) "
+)
 _KIND_AFTER = regex.compile(r"[ ](?:province|state|region|oblast|governorate|prefecture|county|district|parish)\b")
 _KIND_BEFORE = regex.compile(r"\b(?:province|state|region) of $", regex.IGNORECASE)
 _AREA = regex.compile(r"province|state|region|oblast|governorate|prefecture|territory|department|省|州|邦|自治区")
 _DISTRICT = regex.compile(r"county|district|parish|县|区|郡")
-_AMERICAN = regex.compile(r"\b(?:[Ss]heriff|\d00 block of|District Attorney|State (?:Police|Patrol|Troopers?))\b|\b911\b")
+_AMERICAN = regex.compile(
+    r"\b(?:[Ss]heriff|\d00 block of|District Attorney|State (?:Police|Patrol|Troopers?))\b|\b911\b"
+)
 _TOWN = r"(?<town>(?:(?:St|Ft|Mt)\. )?\p{Lu}\p{Ll}+(?: (?!Police|Fire|Metro)\p{Lu}\p{Ll}+){0,2})"
 _LOCAL = regex.compile(
-    rf"\b{_TOWN} (?:Metro(?:politan)? )?(?:[Pp]olice|PD|Fire|firefighters|officers?|detectives|home|house|apartment|neighbou?rhood)\b"
-    rf"|\b(?:[Pp]olice|home|house|apartment|neighbou?rhood|Street|Avenue|Road|Drive|Lane) in (?:(?:north|south)?(?:east|west)? )?{_TOWN}"
+    rf"\b{_TOWN} (?:Metro(?:politan)? )?(?:[Pp]olice|PD|Fire|firefighters|officers?|detectives|home|house|apartment"
+    r"|neighbou?rhood)\b"
+    r"|\b(?:[Pp]olice|home|house|apartment|neighbou?rhood|Street|Avenue|Road|Drive|Lane) in (?:(?:north|south)?"
+    rf"(?:east|west)? )?{_TOWN}"
 )
 _SETTING_REACH = 3000
 _LONGEST_HAN_NAME = 12
@@ -89,7 +97,12 @@ class PlaceReader:
         for site, main in entries:
             size = math.log10(max(site.population, 3000 if site.precision == "district" else 300))
             # A town is meant more often than the region named after it.
-            found[site] = size + 0.8 * math.log10((2 + site.fame) / 30) - 1.3 * (not main) + {"country": 0.9, "region": -0.3}.get(site.precision, 0)
+            found[site] = (
+                size
+                + 0.8 * math.log10((2 + site.fame) / 30)
+                - 1.3 * (not main)
+                + {"country": 0.9, "region": -0.3}.get(site.precision, 0)
+            )
         towns = {s.region: found[s] for s, main in entries if main and s.precision == "town" and s.population > 20_000}
         for site in found:
             if site.precision == "region" and site.region in towns and not _AREA.search(kind):
@@ -97,8 +110,16 @@ class PlaceReader:
         wanted = ("region", "district") if _AREA.search(kind) else ("district",) if _DISTRICT.search(kind) else ()
         return {site: weight for site, weight in found.items() if site.precision in wanted} or found
 
+    def is_known(self, name: str) -> bool:
+        return fold(name) in self._gazetteer.major and max(self._sites(fold(name)).values(), default=0) > 5.5
+
     def _lookup(self, key: str, kind: str = "") -> _Part:
-        for spelling in (key, regex.sub(r"^st ", "saint ", key), regex.sub(r"^ft ", "fort ", key), _DIRECTION.sub("", key)):
+        for spelling in (
+            key,
+            regex.sub(r"^st ", "saint ", key),
+            regex.sub(r"^ft ", "fort ", key),
+            _DIRECTION.sub("", key),
+        ):
             if sites := self._sites(spelling, kind):
                 return _Part(spelling, sites)
         if (suffix := KIND.search(key)) and (sites := self._sites(short := key[: suffix.start()], suffix[0])):
@@ -138,7 +159,8 @@ class PlaceReader:
         yield _Part(key, {})
 
     def _chinese_parts(self, text: str) -> list[_Part]:
-        parts, at = [], 0
+        parts: list[_Part] = []
+        at = 0
         while at < len(text) - 1:
             for end in range(min(len(text), at + _LONGEST_HAN_NAME), at + 1, -1):
                 key = text[at:end]
@@ -149,7 +171,10 @@ class PlaceReader:
                 likely = kind or key in self._gazetteer.major or len(key) > 2 or at == 0 or parts
                 if sites and likely and not _HAN_STREET.match(text, end):
                     if kind and kind[0] == "县":  # The data gives a county's name to its seat, which may have another.
-                        sites = {site._replace(name=key) if site.precision == "town" else site: w for site, w in sites.items()}
+                        sites = {
+                            site._replace(name=key) if site.precision == "town" else site: w
+                            for site, w in sites.items()
+                        }
                     parts.append(_Part(short, sites))
                     at = end
                     break
@@ -158,7 +183,7 @@ class PlaceReader:
         # After a known place, a minor one that does not lie in it is an ordinary word.
         inside = [
             part for n, part in enumerate(parts)
-            if n == 0 or part.key in self._gazetteer.major and max(part.sites.values()) > 5.5
+            if n == 0 or (part.key in self._gazetteer.major and max(part.sites.values()) > 5.5)
             or any(_holds(outer, site) for before in parts[:n] for outer in before.sites for site in part.sites)
         ]  # fmt: skip
         return inside[::-1]
@@ -166,22 +191,32 @@ class PlaceReader:
     def _parts(self, text: str) -> list[_Part]:
         """The names in a phrase, the most local first as far as the language's order tells."""
         text = squeeze(simplify(text[:300]))
-        text = regex.sub(r"\p{Lu}[\p{Lu}'’]{3,}|(?<=\p{Lu}{4} )\p{Lu}{2,3}\b|\b\p{Lu}{2,3}(?= \p{Lu}{4})", lambda word: word[0].capitalize(), text)
+        text = regex.sub(
+            r"\p{Lu}[\p{Lu}'’]{3,}|(?<=\p{Lu}{4} )\p{Lu}{2,3}\b|\b\p{Lu}{2,3}(?= \p{Lu}{4})",
+            lambda word: word[0].capitalize(),
+            text,
+        )
         return self._chinese_parts(text) if HAN.search(text) else list(self._english_parts(text))
 
     def _names_in_text(self) -> Iterator[str]:
         major = self._gazetteer.major
         for found in _NAME.finditer(self._text):
             words = fold(regex.sub(r"['’]s\b", "", found[0])).split()
-            runs = (" ".join(words[a:b]) for a in (0, 1) for b in range(len(words), a, -1) if a == 0 or is_common(words[0]))
+            runs = (
+                " ".join(words[a:b]) for a in (0, 1) for b in range(len(words), a, -1) if a == 0 or is_common(words[0])
+            )
             key = next((run for run in runs if run in major), None)
             rest = words[len(key.split()) :] if key else []
             if key and not is_common(key) and (not rest or is_common(rest[0])) and not _STREET.search(" ".join(words)):
                 yield key
-            elif self._text[max(0, found.start() - 2) : found.start()] == ", " and self._text[found.end() - 1 : found.end() + 1].count("."):
+            elif self._text[max(0, found.start() - 2) : found.start()] == ", " and self._text[
+                found.end() - 1 : found.end() + 1
+            ].count("."):
                 yield f", {''.join(words)}"
         for run in regex.findall(r"\p{Han}{2,}", simplify(self._text)):
-            yield from (run[n : n + size] for n in range(len(run) - 1) for size in (2, 3, 4, 5) if run[n : n + size] in major)
+            yield from (
+                run[n : n + size] for n in range(len(run) - 1) for size in (2, 3, 4, 5) if run[n : n + size] in major
+            )
 
     @cached_property
     def mentioned(self) -> dict[str, tuple[Site, int]]:
@@ -229,7 +264,9 @@ class PlaceReader:
             return sum(any(_holds(outer, site) for outer in other.sites) for other in others)
 
         # "Paris, Texas" is in Texas or it is not known, whatever the size of the other Paris.
-        areas = [o for o in others if o.sites and max(o.sites, key=o.sites.__getitem__).precision in ("country", "region")]
+        areas = [
+            o for o in others if o.sites and max(o.sites, key=o.sites.__getitem__).precision in ("country", "region")
+        ]
         scores = {
             site: weight + 4 * around(site) + self._support(site, part.key)
             for site, weight in part.sites.items()
@@ -240,12 +277,18 @@ class PlaceReader:
         best = max(scores, key=lambda site: (scores[site], site.id))
         rivals = [score for site, score in scores.items() if site.region != best.region and not contains(best, site)]
         # An obscure namesake abroad is likelier to be a neighbourhood that the gazetteer lacks.
-        foreign = scores[best] < 4.3 and any(s.country != best.country and k != part.key for k, s in self._distinct_mentioned)
+        foreign = scores[best] < 4.3 and any(
+            s.country != best.country and k != part.key for k, s in self._distinct_mentioned
+        )
         unsupported = scores[best] == part.sites[best]
         # So is, in a local report, a middling town far from every other place in it.
         elsewhere = [s for k, s in self._distinct_mentioned if k != part.key and s.country == best.country and s.region]
         stray = self._american and best.precision == "town" and best.population < 200_000 and not around(best)
-        stray = stray and bool(elsewhere) and all(s.region != best.region and (distance(s, best) or 1e9) > 150 for s in elsewhere)
+        stray = (
+            stray
+            and bool(elsewhere)
+            and all(s.region != best.region and (distance(s, best) or 1e9) > 150 for s in elsewhere)
+        )
         close_call = bool(rivals) and scores[best] - max(rivals) < 0.45
         return None if close_call or (foreign and unsupported) or stray or scores[best] < 1.5 else best
 

@@ -24,7 +24,8 @@ class Quantity(NamedTuple):
 
 
 _BEFORE: dict[Bound, str] = {
-    "at most": r"\b(?:up to|at most|as many as|as much as|(?:no|not) more than|(?<!no )(?:fewer|less) than|under)|最多|至多|不超过|不到|不足",
+    "at most": r"\b(?:up to|at most|as many as|as much as|(?:no|not) more than|(?<!no )(?:fewer|less) than|under)"
+    r"|最多|至多|不超过|不到|不足",
     "at least": r"\b(?:at least|more than|over|upwards of|in excess of|no (?:fewer|less) than|exceed\w*|top(?:s|ped)|"
     r"pass(?:es|ed)|surpass\w*)|至少|最少|起码|超过|不少于|不低于|逾|超",
     "about": r"\b(?:about|around|approximately|nearly|almost|some|roughly|estimated|close to)|大约|约|将近|近|估计",
@@ -36,36 +37,57 @@ _ABOUT_AFTER = regex.compile(r"来|.{0,3}(?:左右|上下)| or so|-odd")
 _RANGE = regex.compile(r"(?:\s?[-–~至到]\s?| to | or | and )(?:[a-z]{0,3}\p{Sc})?")
 _VAGUE = regex.compile(
     r"\b(?:dozens|scores|tens|hundreds|thousands|millions|billions|several|many|few|multiple|numerous|number of)\b"
-    r"|[数几][十百千万亿名人位个]|上[百千万亿]|(?<![\d十百千万])多[名人位个]|[一二两三四五六七八九]{2}[十百千名人位个]|大量|若干|许多|部分|众多"
+    r"|[数几][十百千万亿名人位个]|上[百千万亿]|(?<![\d十百千万])多[名人位个]"
+    r"|[一二两三四五六七八九]{2}[十百千名人位个]|大量|若干|许多|部分|众多"
 )
 _NUMBER = regex.compile(ENGLISH)
 _HAN_NUMBER = regex.compile(CHINESE)
 #: What follows a number that is an age, a model or a time, and so counts nothing.
 _NO_COUNT = regex.compile(
-    r"(?:-?(?:,| and| to) \d+)?[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?|y[./]?o)\b|st\b|nd\b|rd\b|th\b"
+    r"(?:-?(?:,| and| to) \d+)?[\s-]*(?:year|yr|month|week|day|y/?o)s?[\s-]*olds?|[\s-]*(?:years?|months?"
+    r"|y[./]?o)\b|st\b|nd\b|rd\b|th\b"
     r"|[\s-]*(?:%|percent|per cent)|-(?:stor|time|grade)|[多余周]?(?:岁|个月|年|月|日|号|%)"
 )
 _HAN_COUNTER = regex.compile(r"[多余来]?(?:[名人位个例户家口者]|$|[至到~-])")
 _PLURAL = regex.compile(r"(?:[^su']s|men|people|children|police|staff|personnel|crew|family|forces?|rest|both|all)$")
 #: Nouns that could describe anyone in a report, whatever else they are called.
 ANY_PERSON = frozenset(
-    "man woman boy girl child kid baby infant toddler teen teenager juvenile youth person victim male female old one "
-    "son daughter brother sister mother father mom dad wife husband 男子 女子 男孩 女孩".split()
-)
-_ANYONE = {"people", "person", "other", "victim", "more", "individual", "live", "death", "patient", "case", "body", "bodie"}
+    [
+        "man", "woman", "boy", "girl", "child", "kid", "baby", "infant", "toddler", "teen", "teenager", "juvenile",
+        "youth", "person", "victim", "male", "female", "old", "one", "son", "daughter", "brother", "sister", "mother",
+        "father", "mom", "dad", "wife", "husband", "男子", "女子", "男孩", "女孩",
+    ]
+)  # fmt: skip
+_ANYONE = {
+    "people",
+    "person",
+    "other",
+    "victim",
+    "more",
+    "individual",
+    "live",
+    "death",
+    "patient",
+    "case",
+    "body",
+    "bodie",
+}
 _PERSON = regex.compile(
     r"(?:man|boy|girl|child|baby|toddler|infant|teen|teenager|person|son|daughter|wife|husband|mother|father|mom|dad|"
-    r"brother|sister|friend|cousin|uncle|aunt|niece|nephew|old|victim|suspect|another|adult|kid|juvenile|youth|male|female|guard|pilot|judge|chief|"
-    r"nurse|priest|deputy|[ae]nt|ist|ian|er|or|ee)$|(?:男子|女子|男孩|女孩|男童|女童|少年|少女|司机|驾驶员|儿子|女儿|妻子|丈夫|父亲|母亲|老人|主人|婴儿|某+)$"
+    r"brother|sister|friend|cousin|uncle|aunt|niece|nephew|old|victim|suspect|another|adult|kid|juvenile|youth|male"
+    r"|female|guard|pilot|judge|chief|"
+    r"nurse|priest|deputy|[ae]nt|ist|ian|er|or|ee)$|(?:男子|女子|男孩|女孩|男童|女童|少年|少女|司机|驾驶员|儿子"
+    r"|女儿|妻子|丈夫|父亲|母亲|老人|主人|婴儿|某+)$"
 )
 
 _CURRENCIES = {
     "HKD": r"hk\s?\$|hong kong dollar|港[元币]", "AUD": r"\bau?\s?\$|australian dollar|澳[元币]",
     "CAD": r"\bca?\s?\$|canadian dollar|加元", "NZD": r"nz\s?\$|new zealand dollar", "TWD": r"nt\s?\$|台币",
-    "SGD": r"\bsg?\$|singapore dollar|新加坡元", "BRL": r"\br\$|\breais\b", "USD": r"\$|dollar|美[元金]", "EUR": r"€|\beuros?\b|欧元",
-    "EGP": r"egyptian pound", "GBP": r"£|\bpounds?\b|sterling|英镑", "JPY": r"\byen\b|日[元圆]", "KRW": r"₩|\bwon\b|韩[元圆]",
-    "INR": r"₹|indian rupee|\brs\b.*(?:crore|lakh)", "RUB": r"₽|ro?uble|卢布", "CHF": r"swiss franc|瑞士法郎", "NGN": r"₦|naira",
-    "ZAR": r"\brand\b", "THB": r"฿|baht|泰铢", "CNY": r"yuan|rmb|renminbi|人民币|元",
+    "SGD": r"\bsg?\$|singapore dollar|新加坡元", "BRL": r"\br\$|\breais\b", "USD": r"\$|dollar|美[元金]",
+    "EUR": r"€|\beuros?\b|欧元", "EGP": r"egyptian pound", "GBP": r"£|\bpounds?\b|sterling|英镑",
+    "JPY": r"\byen\b|日[元圆]", "KRW": r"₩|\bwon\b|韩[元圆]", "INR": r"₹|indian rupee|\brs\b.*(?:crore|lakh)",
+    "RUB": r"₽|ro?uble|卢布", "CHF": r"swiss franc|瑞士法郎", "NGN": r"₦|naira", "ZAR": r"\brand\b",
+    "THB": r"฿|baht|泰铢", "CNY": r"yuan|rmb|renminbi|人民币|元",
 }  # fmt: skip
 _MONEY = {code: regex.compile(pattern) for code, pattern in _CURRENCIES.items()}
 _SHORT_SCALE = regex.compile(rf"\s?({'|'.join(numerals.SHORT_SCALES)})\b")
@@ -93,7 +115,9 @@ def _read(found: regex.Match[str], before: str) -> Quantity:
     if number is not None and upper and (not after.startswith(" and") or "between" in before[-12:] + text):
         bound = "at least"
         # In "2 to 3 million" the scale belongs to both ends.
-        if (scale := regex.search(r" ?(?:thousand|[mb]illion|[万亿])$", upper[0])) and regex.fullmatch(r"[\d.]+|[a-z]+", found[0]):
+        if (scale := regex.search(r" ?(?:thousand|[mb]illion|[万亿])$", upper[0])) and regex.fullmatch(
+            r"[\d.]+|[a-z]+", found[0]
+        ):
             scaled, top = convert(found[0] + scale[0]), convert(upper[0])
             number = scaled if scaled is not None and top is not None and scaled < top else number
     return Quantity() if number is None else Quantity(number, bound, stated=True)
@@ -111,7 +135,9 @@ def head_noun(text: str) -> str:
 
 def _noun(text: str) -> str:
     if HAN.search(text):
-        return regex.sub(r"人$|[死伤]者$|伤员$|患者$", "", regex.split(rf"[0-9{HAN_DIGITS}多余名位个例百千万]", text)[-1])[-2:]
+        return regex.sub(
+            r"人$|[死伤]者$|伤员$|患者$", "", regex.split(rf"[0-9{HAN_DIGITS}多余名位个例百千万]", text)[-1]
+        )[-2:]
     noun = head_noun(_NUMBER.sub("", text)).removesuffix("s")
     return "" if noun in _ANYONE or noun in ("least", "than", "about", "over", "to", "a", "nearly") else noun
 
@@ -167,7 +193,12 @@ def money(value: str, before: str = "") -> Quantity:
         return Quantity(unit=unit)
     rest = spaced[found.end() :]
     scale = _SHORT_SCALE.match(rest)
-    if not unit and not scale and rest.strip() and not regex.match(r" ?(?:\w+ )?(?:rupee|peso|franc|kron|lira|dinar|ri[y]?al)", rest):
+    if (
+        not unit
+        and not scale
+        and rest.strip()
+        and not regex.match(r" ?(?:\w+ )?(?:rupee|peso|franc|kron|lira|dinar|ri[y]?al)", rest)
+    ):
         return Quantity()
     quantity = _read(found, _plain(before))
     if scale and quantity.number is not None:

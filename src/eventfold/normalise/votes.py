@@ -13,7 +13,9 @@ from .places import Where
 T = TypeVar("T", bound=Hashable)
 
 
-def _vote(votes: Iterable[tuple[T, str]], contains: Callable[[T, T], bool], rank: Callable[[T, int], tuple]) -> T | None:
+def _vote(
+    votes: Iterable[tuple[T, str]], contains: Callable[[T, T], bool], rank: Callable[[T, int], tuple]
+) -> T | None:
     """A source's vote also counts for every value inside the one it gave."""
     sources: dict[T, list[str]] = defaultdict(list)
     for value, source in votes:
@@ -22,7 +24,9 @@ def _vote(votes: Iterable[tuple[T, str]], contains: Callable[[T, T], bool], rank
         return next(iter(sources), None)
 
     def strength(value: T) -> tuple:
-        backing = [source for other, theirs in sources.items() if other == value or contains(other, value) for source in theirs]
+        backing = [
+            source for other, theirs in sources.items() if other == value or contains(other, value) for source in theirs
+        ]
         return len(set(backing)), *rank(value, len(backing))
 
     return max(sources, key=strength)
@@ -51,7 +55,10 @@ def choose_place(reports: Iterable[Report]) -> Where | None:
     located = _realised_first([(r, f) for r, f in located if f.where and f.where.site] or located)
     first: dict[object, Where] = {}
     votes = [
-        (first.setdefault(where.site.id if where.site and where.exact else where.keys[:1] or where.name, where), report.article.original)
+        (
+            first.setdefault(where.site.id if where.site and where.exact else where.keys[:1] or where.name, where),
+            report.article.original,
+        )
         for report, fact in located
         if (where := fact.where)
     ]

@@ -119,7 +119,7 @@ def _pick(values: Mapping[str, Any], field: str, options: ReadOptions) -> str | 
         wanted = f"field {options.named(field)!r}" if options.named(field) else "text field"
         found = ", ".join(map(repr, list(values)[:12])) or "none"
         raise FieldError(f"there is no {wanted} (the fields are {found}). Name the right one with --{field}-field.")
-    return (filled or names or [None])[0]
+    return next(iter(filled or names), None)
 
 
 def _document(row: Row, options: ReadOptions, order: DateOrder | None, origin: str) -> Iterator[Document | Unreadable]:
@@ -156,7 +156,9 @@ def _document(row: Row, options: ReadOptions, order: DateOrder | None, origin: s
     )
 
 
-def documents(rows: Sequence[Row | Unreadable], options: ReadOptions, origin: str = "") -> Iterator[Document | Unreadable]:
+def documents(
+    rows: Sequence[Row | Unreadable], options: ReadOptions, origin: str = ""
+) -> Iterator[Document | Unreadable]:
     """The documents of one file's records. A fault that many records share is reported once."""
     records = [row.values for row in rows if isinstance(row, Row)]
     dates = (values[name] for values in records for name in candidates(filter(_is_text, values), "date", options))

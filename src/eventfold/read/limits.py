@@ -35,7 +35,9 @@ class Allowance:
         """A zip file, once its declared size is allowed. `zipfile` never reads a member past that size."""
         archive = zipfile.ZipFile(io.BytesIO(data))
         if (members := len(archive.infolist())) > MAX_ARCHIVE_MEMBERS:
-            raise InputError(f"it holds {members:,} files, and the limit is {MAX_ARCHIVE_MEMBERS:,}. Unpack it yourself.")
+            raise InputError(
+                f"it holds {members:,} files, and the limit is {MAX_ARCHIVE_MEMBERS:,}. Unpack it yourself."
+            )
         self.spend(sum(member.file_size for member in archive.infolist()))
         return archive
 

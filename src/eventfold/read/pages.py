@@ -36,7 +36,9 @@ def pdf(data: bytes, name: str) -> tuple[Document, list[int]]:
     with _PDFIUM, pypdfium2.PdfDocument(data) as file:
         for number, page in enumerate(file, 1):
             # PDFium marks a hyphen that only breaks a word over two lines with U+FFFE or U+0002.
-            text = page.get_textpage().get_text_bounded().replace("\r\n", "\n").replace("\ufffe", "").replace("\x02", "")
+            text = (
+                page.get_textpage().get_text_bounded().replace("\r\n", "\n").replace("\ufffe", "").replace("\x02", "")
+            )
             if not text.strip() and any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])):
                 scanned.append(number)
             pages.append(text)

@@ -18,8 +18,10 @@ _NUMERIC = regex.compile(r"(?<![\d:/.-])(\d{1,2})([/. -])\s?(\d{1,2})\2\s?(\d{4}
 _YEAR_FIRST = regex.compile(r"(\d{4})\s*[-/.年]\s*(\d{1,2})(?:\s*[-/.月]\s*(\d{1,2})(?!\d)|\s*月?$)")
 _NAMED_DAY = r"(?:\p{L}{3,9}\.? \d{1,2}(?:st|nd|rd|th)?,?|\d{1,2}(?:st|nd|rd|th)? \p{L}{3,9}\.?,?) \d{4}"
 _DATE_LINE = regex.compile(
-    r"[#*_> ]*(?:(?:date|published|posted|first published|发布时间|发布日期|日期)(?: on)?[:：*]* *[\"']?|by [^|]{3,60}[|,·–—-] *)?"
-    rf"(?:\p{{L}}{{3,6}}day,? )?({_NAMED_DAY}|\d{{4}}[-/年]\d\d?[-/月]\d\d?)日?(?:[T, |]+(?:at )?\d\d?:\d\d.{{0,16}})?[\"'*_ ]*",
+    r"[#*_> ]*(?:(?:date|published|posted|first published|发布时间|发布日期|日期)(?: on)?[:：*]* *[\"']?|by [^"
+    r"|]{3,60}[|,·–—-] *)?"
+    rf"(?:\p{{L}}{{3,6}}day,? )?({_NAMED_DAY}|\d{{4}}[-/年]\d\d?[-/月]\d\d?)日?(?:[T, |]+"
+    rf"(?:at )?\d\d?:\d\d.{{0,16}})?[\"'*_ ]*",
     regex.IGNORECASE,
 )
 _SPREADSHEET_EPOCH = date(1899, 12, 30)

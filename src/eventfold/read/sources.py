@@ -29,7 +29,9 @@ Item = Document | Unreadable
 
 _PLAIN, _WEB = {".txt", ".text", ".md", ".markdown", ""}, {".html", ".htm", ".xhtml"}
 _LINES, _SEPARATED = {".jsonl", ".ndjson", ".jsonlines"}, {".csv", ".tsv", ".tab"}
-_SUFFIXES = _PLAIN | _WEB | _LINES | _SEPARATED | {".json", ".pdf", ".docx", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz"}
+_SUFFIXES = (
+    _PLAIN | _WEB | _LINES | _SEPARATED | {".json", ".pdf", ".docx", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz"}
+)
 _KINDS = "txt, md, html, pdf, docx, csv, tsv, xlsx, json, jsonl, parquet, zip or gz"
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _RECORDS_A_GROUP = 10_000

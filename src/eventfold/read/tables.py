@@ -114,7 +114,7 @@ def _table(rows: Iterable[Cells], name: str, unit: str, options: ReadOptions) ->
 def _csv_rows(text: str, separator: str, *, strict: bool) -> Iterator[Cells]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES - 1))
     # Tab-separated text is often written with no quoting, so that a cell can open with a quotation.
-    quoting = csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_MINIMAL
     if separator == "\t" and strict:
         try:
             for _ in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True):

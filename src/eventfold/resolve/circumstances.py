@@ -57,10 +57,14 @@ def _implied(reports: Sequence[Report], when: When | None, stated: Where | None)
         fact = article.dateline or (article.setting if main else None)
         if not fact or not fact.where or not (site := fact.where.site):
             continue
-        recent = not when or not article.dateline or (article.published and when.gap(article.published) <= _DATELINE_DAYS)
+        recent = (
+            not when or not article.dateline or (article.published and when.gap(article.published) <= _DATELINE_DAYS)
+        )
         # An event anywhere in a country is reported from its capital, so a country does not yield to a dateline.
         around = stated.site if stated else None
-        if recent and (not around or (around.precision == "district" and around.region == site.region and not article.dateline)):
+        if recent and (
+            not around or (around.precision == "district" and around.region == site.region and not article.dateline)
+        ):
             found.append(replace(first, facts=[fact]))
     return found
 

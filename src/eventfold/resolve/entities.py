@@ -29,7 +29,11 @@ def _identities(found: Iterable[Name]) -> dict[Name, Name]:
     fullest: dict[Name, Name] = {}
     index: dict[str, list[Name]] = defaultdict(list)
     for name in sorted(set(found), key=lambda n: (-len(n.words), -len(n.key), n.key, n.entity or "")):
-        keys = {word[0] for word in name.words if word} | set(name.key if not name.key.isascii() else "") | {name.entity or ""}
+        keys = (
+            {word[0] for word in name.words if word}
+            | set(name.key if not name.key.isascii() else "")
+            | {name.entity or ""}
+        )
         known = {other for key in keys - {""} for other in index[key]}
         matches = {fullest[other] for other in known if names.same(name, other)}
         fullest[name] = matches.pop() if len(matches) == 1 else name
@@ -42,7 +46,9 @@ def _identities(found: Iterable[Name]) -> dict[Name, Name]:
 def is_ambiguous(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     """Whether a name is a short form of another value's, as "Orvane" is beside two people of that name."""
     name = candidate.shown.name if candidate.shown else None
-    fuller = (o.shown.name for o in others if o.shown and o.shown.name and name and len(o.shown.name.key) > len(name.key))
+    fuller = (
+        o.shown.name for o in others if o.shown and o.shown.name and name and len(o.shown.name.key) > len(name.key)
+    )
     return any(name and names.same(name, other) for other in fuller)
 
 
@@ -60,7 +66,7 @@ def _fold_shorter(candidates: list[Candidate]) -> list[Candidate]:
         for candidate in candidates
         if not candidate.named and (name := candidate.facts[0][1].name) and not candidate.facts[0][1].quantity.stated
     }
-    longer = defaultdict(list)
+    longer: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
     for words in sorted(described, key=len, reverse=True):
         candidate = described[words]
         fuller = longer.get(words, [])
@@ -98,13 +104,13 @@ def _settle(held: list[Candidate], role_of: Callable[[str], Role]) -> None:
         theirs, ours = role_of(winner.role), role_of(loser.role)
         if winner.reason or loser.reason:
             continue
+        exclusive = loser.role in theirs.excludes or winner.role in ours.excludes
         if loser.role in theirs.supersedes:
             loser.reason = f"also reported as {winner.role}, which supersedes it"
         elif (theirs.level or 1) < (ours.level or 1):
             loser.reason = f"also reported as {winner.role}, a higher role"
-        elif theirs.level == ours.level and (loser.role in theirs.excludes or winner.role in ours.excludes):
-            if winner.support > loser.support or (winner.support == loser.support and winner.role < loser.role):
-                loser.reason = f"better supported as {winner.role}, which excludes it"
+        elif theirs.level == ours.level and exclusive and (winner.support, loser.role) > (loser.support, winner.role):
+            loser.reason = f"better supported as {winner.role}, which excludes it"
 
 
 def fold_entities(reports: Sequence[Report], role_of: Callable[[str], Role]) -> dict[str, list[Candidate]]:
@@ -152,7 +158,9 @@ def _traits(candidates: Sequence[Candidate]) -> list[set[str]]:
     return [set(filter(str.isdecimal, words)), {sex for sex, nouns in _SEXES.items() if words & nouns}]
 
 
-def _supersede_descriptions(later: Sequence[Candidate], earlier: Sequence[Candidate], reports: Sequence[Report]) -> None:
+def _supersede_descriptions(
+    later: Sequence[Candidate], earlier: Sequence[Candidate], reports: Sequence[Report]
+) -> None:
     """The boy who "was shot" is the one who died, unless something tells the two apart.
 
     A report that speaks of a death and also says "injured" is speaking of two people.
@@ -167,7 +175,11 @@ def _supersede_descriptions(later: Sequence[Candidate], earlier: Sequence[Candid
     for candidate in earlier:
         own = [fact for _, fact in candidate.facts]
         noun = own[0].quantity.noun
-        vague = not any(c.named for c in later) if candidate.named else noun in quantities.ANY_PERSON or noun in nouns or not noun
+        vague = (
+            not any(c.named for c in later)
+            if candidate.named
+            else noun in quantities.ANY_PERSON or noun in nouns or not noun
+        )
         if (
             vague
             and not candidate.reason

@@ -66,7 +66,11 @@ def _is_subgroup(part: _Statement, whole: _Statement) -> bool:
 
 def _own_figure(statements: Sequence[_Statement]) -> _Statement:
     """One report's figure: the one that it repeats most, and then the one that it leads with."""
-    whole = [s for s in statements if not any(s.is_further or _is_subgroup(s, other) for other in statements[:4] if other is not s)]
+    whole = [
+        s
+        for s in statements
+        if not any(s.is_further or _is_subgroup(s, other) for other in statements[:4] if other is not s)
+    ]
     votes = Counter(statement.total for statement in whole)
     return max(whole, key=lambda statement: (statement.revises, votes[statement.total]), default=statements[0])
 
@@ -155,17 +159,28 @@ def _apply(winner: _Statement, candidates: Sequence[Candidate], statements: Sequ
         if s.total == winner.total or s.unit != winner.unit or _is_subgroup(s, winner)
         for candidate in s.items
     }
-    same_figure = {(fact.quantity.number, fact.quantity.unit): candidate for candidate, fact in winner.items.items() if fact.quantity.stated}
+    same_figure = {
+        (fact.quantity.number, fact.quantity.unit): candidate
+        for candidate, fact in winner.items.items()
+        if fact.quantity.stated
+    }
     for candidate in sorted(candidates, key=lambda candidate: candidate in winner.items):
         fact = candidate.facts[0][1]
         if candidate in winner.items:
             shown = winner.items[candidate]
             # A headline has "Six" where the text has "Six workers".
             fuller = (f for a, f in candidate.facts if a is winner.article and f.quantity[:2] == shown.quantity[:2])
-            candidate.quantity, candidate.shown = shown.quantity, candidate.shown or max(fuller, key=lambda f: len(f.value))
+            candidate.quantity, candidate.shown = (
+                shown.quantity,
+                candidate.shown or max(fuller, key=lambda f: len(f.value)),
+            )
         elif all(f.part for _, f in candidate.facts):
             continue
-        elif len(winner.items) == 1 and fact.quantity.stated and (twin := same_figure.get((fact.quantity.number, fact.quantity.unit))):
+        elif (
+            len(winner.items) == 1
+            and fact.quantity.stated
+            and (twin := same_figure.get((fact.quantity.number, fact.quantity.unit)))
+        ):
             twin.facts += candidate.facts
             candidate.facts = []
         elif fact.quantity.stated and candidate not in agreeing:

@@ -66,7 +66,7 @@ def _same_wording(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _by_rules(reports: Sequence[Report]) -> Settled:
-    """CLES's baseline: values match as dictionary entries do, and the highest count decides each role, time and place."""
+    """CLES's baseline: values match by dictionary, and the highest count decides each role, time and place."""
     found: dict[tuple[str, str], Candidate] = {}
     for report in reports:
         for fact in report.facts:
@@ -88,18 +88,24 @@ def _by_rules(reports: Sequence[Report]) -> Settled:
 def _prefer(role: str, citation: Citation, settled: Settled) -> Settled:
     """Make the value with this citation win: the figures, dates, places or roles that it contradicts lose."""
     when, where, candidates = settled
-    found = next(((c, fact) for c in candidates if c.role == role for _, fact in c.facts if fact.citation == citation), None)
+    found = next(
+        ((c, fact) for c in candidates if c.role == role for _, fact in c.facts if fact.citation == citation), None
+    )
     if found is None:
         return settled
     winner, fact = found
     for other in candidates:
         theirs = other.facts[0][1]
         if other.role != role:
-            contradicts = bool(winner.reason and fact.name and theirs.name and fact.name.named and same(fact.name, theirs.name))
+            contradicts = bool(
+                winner.reason and fact.name and theirs.name and fact.name.named and same(fact.name, theirs.name)
+            )
         elif fact.when and theirs.when:
             contradicts = fact.when.gap(theirs.when) > 0
         elif fact.where and theirs.where:
-            contradicts = bool(theirs.where.site) and not (fact.where.contains(theirs.where) or theirs.where.contains(fact.where))
+            contradicts = bool(theirs.where.site) and not (
+                fact.where.contains(theirs.where) or theirs.where.contains(fact.where)
+            )
         else:
             contradicts = fact.quantity.stated and other.quantity.stated
             if fact.quantity.stated and not contradicts:
@@ -121,7 +127,9 @@ class Resolver:
         """`type_name` overrides the type that the reports give, and `chosen` the value that wins in a role."""
         name = type_name or _type_of(group.reports, self.schema)
         reports = [report.as_type(name, self.schema) for report in group.reports]
-        when, where, candidates = _by_rules(reports) if self._method == "rules" else _by_hierarchy(reports, self.schema, name)
+        when, where, candidates = (
+            _by_rules(reports) if self._method == "rules" else _by_hierarchy(reports, self.schema, name)
+        )
         for role, citation in chosen.items():
             when, where, candidates = _prefer(role, citation, (when, where, candidates))
         order = {role: n for n, role in enumerate(self.schema.type(name).roles)}

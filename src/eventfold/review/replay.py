@@ -25,7 +25,9 @@ class Draft:
     chosen: dict[str, Citation] = field(default_factory=dict)
 
 
-def restore_mentions(documents: Iterable[AnnotatedDocument], corrections: Sequence[Correction]) -> Iterable[AnnotatedDocument]:
+def restore_mentions(
+    documents: Iterable[AnnotatedDocument], corrections: Sequence[Correction]
+) -> Iterable[AnnotatedDocument]:
     """The documents, with the mentions that the user vouched for put back where a new model no longer finds them."""
     vouched = defaultdict(list)
     for correction in corrections:
@@ -34,14 +36,18 @@ def restore_mentions(documents: Iterable[AnnotatedDocument], corrections: Sequen
     for annotated in documents:
         for anchor in vouched.get(annotated.id, ()):
             at = anchor.locate(annotated.text)
-            spans = [span for m in annotated.events for span in ([m.trigger] if m.trigger else [a.span for a in m.args])]
+            spans = [
+                span for m in annotated.events for span in ([m.trigger] if m.trigger else [a.span for a in m.args])
+            ]
             if at and anchor.type and not any(start < at.end and at.start < end for start, end in spans):
                 annotated.events.append(Mention(anchor.type, (at.start, at.end)))
         yield annotated
 
 
 class Replay:
-    def __init__(self, groups: Iterable[Group], articles: Mapping[str, Article], normaliser: Normaliser, linker: Linker) -> None:
+    def __init__(
+        self, groups: Iterable[Group], articles: Mapping[str, Article], normaliser: Normaliser, linker: Linker
+    ) -> None:
         self._articles, self._normaliser, self._linker = articles, normaliser, linker
         drafts = (Draft(list(group.reports), group.weakest) for group in groups)
         self._draft_of = {report: draft for draft in drafts for report in draft.reports}
@@ -63,7 +69,11 @@ class Replay:
         found = []
         for anchor in anchors:
             if at := self._locate(anchor):
-                near = [r for r in self._articles[at.document].reports if r.citation.start < at.end and at.start < r.citation.end]
+                near = [
+                    r
+                    for r in self._articles[at.document].reports
+                    if r.citation.start < at.end and at.start < r.citation.end
+                ]
                 found += sorted(near, key=lambda report: (report.citation != at, report.type != anchor.type))[:1]
         return [report for report in dict.fromkeys(found) if report in self._draft_of]
 
@@ -87,8 +97,8 @@ class Replay:
             for draft in self._drafts(reports):
                 draft.type = correction.type
         elif correction.value and correction.role and (at := self._locate(correction.value)):
-            draft = self._drafts(r for r in reports if r.article.id == at.document) or self._drafts(reports)
-            self._give_value(draft[0], correction.role, at, chosen=correction.action == "choose")
+            holders = self._drafts(r for r in reports if r.article.id == at.document) or self._drafts(reports)
+            self._give_value(holders[0], correction.role, at, chosen=correction.action == "choose")
 
     def _merge(self, drafts: Sequence[Draft]) -> Draft:
         kept, *rest = drafts
@@ -112,7 +122,9 @@ class Replay:
                 sides[likeness[1] >= likeness[0]].append(report)
         for side in sides:
             weakest = draft.weakest if len({report.article for report in side}) > 1 else None
-            self._draft_of |= dict.fromkeys(side, replace(draft, reports=side, weakest=weakest, review=None, chosen=dict(draft.chosen)))
+            self._draft_of |= dict.fromkeys(
+                side, replace(draft, reports=side, weakest=weakest, review=None, chosen=dict(draft.chosen))
+            )
 
     def _give_value(self, draft: Draft, role: str, at: Citation, *, chosen: bool) -> None:
         """Add the value to the nearest mention, unless the model finds it by itself."""
@@ -122,7 +134,12 @@ class Replay:
         report = min(own, key=lambda report: abs(report.citation.start - at.start))
         schema, name = self._linker.schema, draft.type or report.type
         if not any(f.citation == at and schema.role_name(name, f.role) == role for r in own for f in r.facts):
-            mention = Mention(name, (report.citation.start, report.citation.end), report.happened, [Argument(role, (at.start, at.end))])
+            mention = Mention(
+                name,
+                (report.citation.start, report.citation.end),
+                report.happened,
+                [Argument(role, (at.start, at.end))],
+            )
             read = self._normaliser.article(AnnotatedDocument(report.article.document, [mention]))
             report.facts += read.reports[0].facts
         # A figure, date or place that the user marks is the one meant. A name is one more participant.

@@ -56,7 +56,8 @@ def make_correction(
         leaving = set(map(_place, mentions))
         if not leaving or not leaving < set(map(_place, event.mentions)):
             raise InputError("a split needs some of the event's mentions, and not all of them.")
-        return Correction(action, *(anchors([m for m in event.mentions if (_place(m) in leaving) == side]) for side in (True, False)))
+        gone, kept = ([m for m in event.mentions if (_place(m) in leaving) == side] for side in (True, False))
+        return Correction(action, anchors(gone), anchors(kept))
     if action == "retype" and type not in schema.types:
         raise InputError(f"there is no type {type!r}. Give one of: {', '.join(schema.types)}.")
     if action not in ("choose", "mark"):
@@ -69,9 +70,13 @@ def make_correction(
         raise InputError(f"{action} needs a span of one of the event's documents.")
     text, edges = texts[span.document], (span.start, span.end)
     if action == "choose":
-        offered = {_place(c) for value in (*event.arguments, *event.conflicts) if value.role == role for c in value.citations}
+        offered = {
+            _place(c) for value in (*event.arguments, *event.conflicts) if value.role == role for c in value.citations
+        }
         if _place(span) not in offered:
             raise InputError(f"that span is none of the values of {role!r}. To add one, mark it.")
     elif span.end - span.start > _LONGEST_VALUE or not (edges := mend(text, *edges) or (0, 0))[1]:
         raise InputError(f"a value is a few words, of {_LONGEST_VALUE} characters at most. Select those.")
-    return Correction(action, anchors(event.mentions), role=role, value=Anchor.at(Citation(span.document, *edges, ""), text))
+    return Correction(
+        action, anchors(event.mentions), role=role, value=Anchor.at(Citation(span.document, *edges, ""), text)
+    )

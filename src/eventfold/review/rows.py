@@ -23,7 +23,9 @@ def _key(report: Report) -> Key:
     return report.article.id, report.citation.start, report.citation.end, report.type
 
 
-def load_articles(db: sqlite3.Connection, pipeline: Pipeline, ids: Collection[str], made: Sequence[Correction]) -> dict[str, Article]:
+def load_articles(
+    db: sqlite3.Connection, pipeline: Pipeline, ids: Collection[str], made: Sequence[Correction]
+) -> dict[str, Article]:
     articles = {a.id: pipeline.normaliser.article(a) for a in restore_mentions(documents.load(db, ids), made)}
     for name, original in documents.originals(db, ids).items():
         articles[name].original = original
@@ -50,7 +52,9 @@ def _write(
     if replaced is None:
         db.execute("DELETE FROM links")
     row_of = {report: event.id for draft, event in zip(drafts, found, strict=True) for report in draft.reports}
-    events.put_links(db, (Link(*_key(r), name, group.weakest, row_of[r]) for name, group in groups.items() for r in group.reports))
+    events.put_links(
+        db, (Link(*_key(r), name, group.weakest, row_of[r]) for name, group in groups.items() for r in group.reports)
+    )
 
 
 def rebuild(db: sqlite3.Connection, pipeline: Pipeline, collection: str | None) -> None:
@@ -59,19 +63,27 @@ def rebuild(db: sqlite3.Connection, pipeline: Pipeline, collection: str | None) 
     groups = {f"{event_id(g.reports[0].citation)} {g.reports[0].type}": g for g in pipeline.link(articles, collection)}
     _write(db, pipeline, groups, {article.id: article for article in articles}, made, collection, None)
     notes = ((a.original if a.original != a.id else None, a.published and str(a.published), a.id) for a in articles)
-    db.executemany("UPDATE documents SET copy_of = ?1, date = ?2 WHERE id = ?3 AND (copy_of, date) IS NOT (?1, ?2)", notes)
+    db.executemany(
+        "UPDATE documents SET copy_of = ?1, date = ?2 WHERE id = ?3 AND (copy_of, date) IS NOT (?1, ?2)", notes
+    )
 
 
-def _reach(db: sqlite3.Connection, changed: Correction, made: Sequence[Correction]) -> tuple[dict[Key, Link], list[Correction]]:
-    """The mentions of every cluster and row that a correction touches, through other corrections too, and those corrections."""
+def _reach(
+    db: sqlite3.Connection, changed: Correction, made: Sequence[Correction]
+) -> tuple[dict[Key, Link], list[Correction]]:
+    """The mentions of every cluster and row that a correction reaches, and the corrections that it reaches through."""
 
     @cache
     def contents(document: str) -> tuple[str, list[Link]]:
-        return "".join(annotated.text for annotated in documents.load(db, [document])), events.links_where(db, "document", [document])
+        return "".join(annotated.text for annotated in documents.load(db, [document])), events.links_where(
+            db, "document", [document]
+        )
 
     def touched(correction: Correction) -> list[Link]:
         places = filter(None, (a.locate(contents(a.document)[0]) for a in (*correction.mentions, *correction.others)))
-        return [link for at in places for link in contents(at.document)[1] if link.start < at.end and at.start < link.end]
+        return [
+            link for at in places for link in contents(at.document)[1] if link.start < at.end and at.start < link.end
+        ]
 
     links: dict[Key, Link] = {}
     relevant: dict[int, Correction] = {}
@@ -79,7 +91,9 @@ def _reach(db: sqlite3.Connection, changed: Correction, made: Sequence[Correctio
     while found := [link for link in found if link[:4] not in links]:
         links |= {link[:4]: link for link in found}
         held = {link.document for link in found}
-        found = events.links_where(db, "cluster", (f.cluster for f in found)) + events.links_where(db, "event", (f.event for f in found))
+        found = events.links_where(db, "cluster", (f.cluster for f in found)) + events.links_where(
+            db, "event", (f.event for f in found)
+        )
         for correction in made:
             if correction.number not in relevant and not held.isdisjoint(correction.documents):
                 theirs = touched(correction)

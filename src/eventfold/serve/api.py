@@ -36,7 +36,11 @@ _FILE: dict[str, Any] = {"response_class": Response, "responses": {200: {"conten
 def described(kind: Any) -> dict[str, Any]:
     if kind not in RESPONSES:
         RESPONSES.append(kind)
-    return {"content": {"application/json": {"schema": msgspec.json.schema_components([kind], ref_template=REFERENCE)[0][0]}}}
+    return {
+        "content": {
+            "application/json": {"schema": msgspec.json.schema_components([kind], ref_template=REFERENCE)[0][0]}
+        }
+    }
 
 
 def _gives(kind: Any) -> dict[str, Any]:
@@ -64,8 +68,13 @@ def reading_routes(workspace: Workspace) -> APIRouter:
             counts, unreviewed = events.count_by_type(db), events.count(db, events.Filter(review="unreviewed"))
             (documents,) = db.execute("SELECT count(*) FROM documents").fetchone()
         schema = workspace.schema
-        types = {name: messages.TypeSummary(counts.get(name, 0), list(schema.type(name).roles)) for name in sorted({*schema.types, *counts})}
-        return _json(messages.Overview(workspace.folder.resolve().name, sum(counts.values()), unreviewed, documents, types))
+        types = {
+            name: messages.TypeSummary(counts.get(name, 0), list(schema.type(name).roles))
+            for name in sorted({*schema.types, *counts})
+        }
+        return _json(
+            messages.Overview(workspace.folder.resolve().name, sum(counts.values()), unreviewed, documents, types)
+        )
 
     @router.get("/events", **_gives(messages.Page))
     def list_events(page: Annotated[messages.PageRequest, Query()]) -> Response:
@@ -73,7 +82,9 @@ def reading_routes(workspace: Workspace) -> APIRouter:
         with workspace.database.reading() as db:
             found = list(events.select(db, page.to_filter(), page.order, page.limit, page.offset))
             whole = len(found) < page.limit and (found or not page.offset)
-            return _json(messages.Page(page.offset + len(found) if whole else events.count(db, page.to_filter()), found))
+            return _json(
+                messages.Page(page.offset + len(found) if whole else events.count(db, page.to_filter()), found)
+            )
 
     @router.get("/events/{id}", **_gives(Event))
     def get_event(id: str) -> Response:
@@ -81,7 +92,9 @@ def reading_routes(workspace: Workspace) -> APIRouter:
         return _json(workspace.event(id))
 
     @router.get("/events/{id}/sources", **_gives(list[messages.Source]))
-    def get_sources(id: str, limit: Annotated[int, Query(ge=1, le=100)] = 20, offset: Annotated[Offset, Query()] = 0) -> Response:
+    def get_sources(
+        id: str, limit: Annotated[int, Query(ge=1, le=100)] = 20, offset: Annotated[Offset, Query()] = 0
+    ) -> Response:
         """A row's documents, earliest first, and why each was joined to the first."""
         event = workspace.event(id)
         first = {mention.document: mention for mention in reversed(event.mentions)}
@@ -112,7 +125,12 @@ def reading_routes(workspace: Workspace) -> APIRouter:
     @cache
     def towns() -> bytes:
         found = workspace.pipeline.normaliser.gazetteer.towns(5000)
-        return msgspec.json.encode([(round(t.latitude or 0, 2), round(t.longitude or 0, 2), t.name if t.population > 50_000 else "") for t in found])
+        return msgspec.json.encode(
+            [
+                (round(t.latitude or 0, 2), round(t.longitude or 0, 2), t.name if t.population > 50_000 else "")
+                for t in found
+            ]
+        )
 
     @router.get("/towns", **_gives(list[tuple[float, float, str]]))
     def get_towns() -> Response:
@@ -149,7 +167,9 @@ def writing_routes(workspace: Workspace, refresher: Refresher) -> APIRouter:
 
     async def add(items: Iterable[Document | Unreadable]) -> Response:
         summary = await change("add", lambda: workspace.ingest(items))
-        return _json(messages.Added(summary.new, summary.changed, summary.unchanged, [NotRead(*p) for p in summary.unreadable]))
+        return _json(
+            messages.Added(summary.new, summary.changed, summary.unchanged, [NotRead(*p) for p in summary.unreadable])
+        )
 
     def given(body: messages.Documents) -> Iterable[Document | Unreadable]:
         return read([document.model_dump(exclude_none=True) for document in body.documents])
@@ -172,13 +192,17 @@ def writing_routes(workspace: Workspace, refresher: Refresher) -> APIRouter:
         return await add(given(body))
 
     @router.post("/files", **_gives(messages.Added), openapi_extra={"requestBody": {"content": _BINARY}})
-    async def add_file(request: Request, name: Annotated[str, Query(min_length=1, max_length=255)], date_order: DateOrder | None = None) -> Response:
+    async def add_file(
+        request: Request, name: Annotated[str, Query(min_length=1, max_length=255)], date_order: DateOrder | None = None
+    ) -> Response:
         """Add the documents in a file of any kind that `eventfold run` reads. The body is the file."""
         data = await request.body()
         # Two uploads can bear one name, so their contents tell them apart.
         origin = digest(data.decode("latin-1"))
         items = read_bytes(data, name, ReadOptions(date_order=date_order))
-        return await add(msgspec.structs.replace(i, origin=origin) if isinstance(i, Document) and i.origin else i for i in items)
+        return await add(
+            msgspec.structs.replace(i, origin=origin) if isinstance(i, Document) and i.origin else i for i in items
+        )
 
     @router.delete("/documents", status_code=204)
     async def remove_document(id: str) -> None:
@@ -189,7 +213,10 @@ def writing_routes(workspace: Workspace, refresher: Refresher) -> APIRouter:
     async def correct(body: messages.CorrectionIn) -> Response:
         """Accept, reject, merge, split or retype a row, choose among its values, or mark one that was missed."""
         details = body.model_dump(include={"other", "type", "role"})
-        details |= {"mentions": [span.to_citation() for span in body.mentions], "span": body.span and body.span.to_citation()}
+        details |= {
+            "mentions": [span.to_citation() for span in body.mentions],
+            "span": body.span and body.span.to_citation(),
+        }
         return _json(await change("correct", lambda: workspace.correct(body.action, body.event, **details)))
 
     @router.delete("/corrections/{number}", **_gives(Correction))

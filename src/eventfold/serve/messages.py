@@ -28,7 +28,9 @@ class Filters(BaseModel):
     participant: Text | None = None
     min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
     happened: bool | None = None
-    review: Literal["accepted", "rejected", "unreviewed"] | None = Field(None, description="Unset: all but the rejected.")
+    review: Literal["accepted", "rejected", "unreviewed"] | None = Field(
+        None, description="Unset: all but the rejected."
+    )
     document: Text | None = None
 
     def to_filter(self) -> Filter:

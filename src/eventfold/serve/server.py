@@ -28,9 +28,10 @@ from .refresher import Refresher
 STATIC = Path(__file__).with_name("static")
 _SHORTEST_TOKEN = 16
 _ERRORS = {
-    400: "The body is not JSON.", 401: "The token is missing or wrong.", 403: "The request came from another site's page.",
-    404: "There is no such event, document or correction.", 409: "The request does not fit the table as it is.",
-    413: "The request is too large.", 422: "The request is malformed.", 503: "The store or the model cannot be used now.",
+    400: "The body is not JSON.", 401: "The token is missing or wrong.",
+    403: "The request came from another site's page.", 404: "There is no such event, document or correction.",
+    409: "The request does not fit the table as it is.", 413: "The request is too large.",
+    422: "The request is malformed.", 503: "The store or the model cannot be used now.",
 }  # fmt: skip
 
 
@@ -40,7 +41,11 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
         status, detail = 422, "; ".join(found)
     else:
         status = 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, InputError) else 503
-        status, detail = (422, "the request holds half of a surrogate pair.") if isinstance(error, UnicodeError) else (status, str(error))
+        status, detail = (
+            (422, "the request holds half of a surrogate pair.")
+            if isinstance(error, UnicodeError)
+            else (status, str(error))
+        )
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
 
 
@@ -54,7 +59,9 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
 
     # FastAPI's own pages load scripts from a CDN.
     app = FastAPI(title="eventfold", version=version("eventfold"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    errors: dict[int | str, dict[str, Any]] = {status: {"description": text, **api.described(Problem)} for status, text in _ERRORS.items()}
+    errors: dict[int | str, dict[str, Any]] = {
+        status: {"description": text, **api.described(Problem)} for status, text in _ERRORS.items()
+    }
     for router in (api.reading_routes(workspace), api.writing_routes(workspace, refresher)):
         app.include_router(router, prefix="/api", responses=errors)
     for kind in (EventfoldError, RequestValidationError, UnicodeError):
@@ -76,15 +83,21 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
 
 def run_server(folder: Path, host: str, port: int, token: str | None) -> None:
     if not is_loopback(host) and not token:
-        raise InputError(f"{host} can be reached from other machines, so it needs a token. Set EVENTFOLD_TOKEN or pass --token.")
+        raise InputError(
+            f"{host} can be reached from other machines, so it needs a token. Set EVENTFOLD_TOKEN or pass --token."
+        )
     if token and (len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable()) or " " in token):
-        raise InputError(f"a token is at least {_SHORTEST_TOKEN} ASCII characters, with no spaces. Choose a longer one.")
+        raise InputError(
+            f"a token is at least {_SHORTEST_TOKEN} ASCII characters, with no spaces. Choose a longer one."
+        )
     app = create_app(Workspace(folder), token)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port.") from error
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
+        ) from error
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     say(f"Serving {folder} at {address} (the API is described at {address}/docs). Stop with Ctrl-C.")
     try:

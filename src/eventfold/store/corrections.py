@@ -31,10 +31,18 @@ class Anchor(Struct, frozen=True):
     @classmethod
     def at(cls, citation: Citation, text: str, type_name: str | None = None) -> Anchor:
         start, end = citation.start, citation.end
-        return cls(citation.document, start, end, text[start:end], text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT], type_name)
+        return cls(
+            citation.document,
+            start,
+            end,
+            text[start:end],
+            text[max(0, start - _CONTEXT) : start],
+            text[end : end + _CONTEXT],
+            type_name,
+        )
 
     def locate(self, text: str) -> Citation | None:
-        """Where the span is now: with its context on both sides nearest to where it was, or with one side if only once."""
+        """Where the span is now: nearest to where it was with both its contexts, or its one place with either."""
         for before, after in ((self.before, self.after), (self.before, ""), ("", self.after)):
             needle, was = before + self.text + after, self.start - len(before)
             found = {at for at in (text.find(needle, max(0, was)), text.rfind(needle, 0, was + len(needle))) if at >= 0}
@@ -45,12 +53,12 @@ class Anchor(Struct, frozen=True):
         return None
 
 
-class Correction(Record, omit_defaults=True):
+class Correction(Struct, Record, omit_defaults=True):
     action: Action
     #: The mentions of the row. For a split, those that leave it.
     mentions: list[Anchor]
     #: For a merge, the mentions of the other row. For a split, those that stay.
-    others: list[Anchor] = []
+    others: list[Anchor] = msgspec.field(default_factory=list)
     type: str | None = None
     role: str | None = None
     #: The text of the value that is chosen or marked.
@@ -82,8 +90,14 @@ def forget(db: sqlite3.Connection, documents: Collection[str]) -> None:
     for correction in load(db):
         if correction.documents.isdisjoint(documents):
             continue
-        mentions, others = ([a for a in side if a.document not in documents] for side in (correction.mentions, correction.others))
-        if not mentions or (correction.others and not others) or (correction.value and correction.value.document in documents):
+        mentions, others = (
+            [a for a in side if a.document not in documents] for side in (correction.mentions, correction.others)
+        )
+        if (
+            not mentions
+            or (correction.others and not others)
+            or (correction.value and correction.value.document in documents)
+        ):
             delete(db, correction.number)
         else:
             kept = msgspec.structs.replace(correction, mentions=mentions, others=others)

@@ -45,7 +45,9 @@ CREATE INDEX events_in_order ON events (position);
 CREATE TABLE rows (id TEXT PRIMARY KEY, event TEXT NOT NULL);
 
 -- Every id ever given out, with the mention that it stands for and the row that now holds that mention.
-CREATE TABLE ids (id TEXT PRIMARY KEY, document TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL, successor TEXT);
+CREATE TABLE ids (
+    id TEXT PRIMARY KEY, document TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL, successor TEXT
+);
 CREATE INDEX ids_by_document ON ids (document);
 
 CREATE TABLE corrections (number INTEGER PRIMARY KEY AUTOINCREMENT, correction TEXT NOT NULL);
@@ -69,14 +71,23 @@ class Database:
         if not create and not self.path.is_file():
             raise StoreError(f"{folder} holds no eventfold store. Make one with `eventfold run INPUT -o {folder}`.")
         with self._connection() as db:
-            marks = [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version", "schema_version")]
+            marks = [
+                db.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("application_id", "user_version", "schema_version")
+            ]
             application, version, tables = marks
             if not tables:  # A new store, or one whose creation was cut short.
-                db.executescript(f"BEGIN; {_TABLES} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;")
+                db.executescript(
+                    f"BEGIN; {_TABLES} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; "
+                    "COMMIT;"
+                )
             elif application != APPLICATION_ID:
                 raise StoreError(f"{self.path} is another program's database. Name another folder.")
             elif version > FORMAT:
-                raise StoreError(f"{self.path} has store format {version}, and this eventfold reads up to {FORMAT}. Upgrade eventfold.")
+                raise StoreError(
+                    f"{self.path} has store format {version}, and this eventfold reads up to {FORMAT}. Upgrade "
+                    "eventfold."
+                )
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

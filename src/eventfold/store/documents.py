@@ -38,11 +38,17 @@ def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
             document, known = renamed, theirs
     encoded = as_json(document)
     if known is None:
-        db.execute("INSERT INTO documents (id, content, origin, document) VALUES (?, ?, ?, ?)", (document.id, content, document.origin, encoded))
+        db.execute(
+            "INSERT INTO documents (id, content, origin, document) VALUES (?, ?, ?, ?)",
+            (document.id, content, document.origin, encoded),
+        )
         return document.id, "new"
     if known[2] == encoded:
         return document.id, "unchanged"
-    db.execute("UPDATE documents SET content = ?, origin = ?, document = ? WHERE id = ?", (content, document.origin, encoded, document.id))
+    db.execute(
+        "UPDATE documents SET content = ?, origin = ?, document = ? WHERE id = ?",
+        (content, document.origin, encoded, document.id),
+    )
     if known[0] != content:
         db.execute("UPDATE documents SET extractor = NULL, mentions = NULL WHERE id = ?", (document.id,))
     moved = msgspec.structs.replace(_DOCUMENT.decode(known[2]), origin=document.origin) == document
@@ -53,11 +59,17 @@ def unread(db: sqlite3.Connection, extractor: str) -> list[str]:
     """One document for each text that this model has not read. Copies of a text that it has read get its mentions."""
     db.execute(
         "UPDATE documents SET (extractor, mentions) = "
-        "(SELECT extractor, mentions FROM documents AS other WHERE other.content = documents.content AND other.extractor = :key) "
+        "(SELECT extractor, mentions FROM documents AS other WHERE other.content = documents.content AND "
+        "other.extractor = :key) "
         "WHERE extractor IS NOT :key AND content IN (SELECT content FROM documents WHERE extractor = :key)",
         {"key": extractor},
     )
-    return [name for (name,) in db.execute("SELECT min(id) FROM documents WHERE extractor IS NOT ? GROUP BY content ORDER BY 1", (extractor,))]
+    return [
+        name
+        for (name,) in db.execute(
+            "SELECT min(id) FROM documents WHERE extractor IS NOT ? GROUP BY content ORDER BY 1", (extractor,)
+        )
+    ]
 
 
 def set_mentions(db: sqlite3.Connection, found: Iterable[AnnotatedDocument], extractor: str) -> None:
@@ -68,12 +80,16 @@ def set_mentions(db: sqlite3.Connection, found: Iterable[AnnotatedDocument], ext
 def load(db: sqlite3.Connection, ids: Iterable[str] | None = None) -> Iterator[AnnotatedDocument]:
     """The documents with these ids, or all of them."""
     query = "SELECT document, mentions FROM documents"
-    for document, mentions in db.execute(query) if ids is None else db.execute(f"{query} WHERE id IN {LISTED}", (as_json(list(ids)),)):
+    for document, mentions in (
+        db.execute(query) if ids is None else db.execute(f"{query} WHERE id IN {LISTED}", (as_json(list(ids)),))
+    ):
         yield AnnotatedDocument(_DOCUMENT.decode(document), _MENTIONS.decode(mentions) if mentions else [])
 
 
 def originals(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, str]:
-    return dict(db.execute(f"SELECT id, coalesce(copy_of, id) FROM documents WHERE id IN {LISTED}", (as_json(list(ids)),)))
+    return dict(
+        db.execute(f"SELECT id, coalesce(copy_of, id) FROM documents WHERE id IN {LISTED}", (as_json(list(ids)),))
+    )
 
 
 def listings(db: sqlite3.Connection) -> Iterator[Listing]:
@@ -91,4 +107,7 @@ def unreadable(db: sqlite3.Connection) -> list[Unreadable]:
 def set_unreadable(db: sqlite3.Connection, problems: Iterable[Unreadable]) -> None:
     """Replace the list with the latest run's."""
     db.execute("DELETE FROM unreadable")
-    db.executemany("INSERT INTO unreadable VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = reason || ' ' || excluded.reason", problems)
+    db.executemany(
+        "INSERT INTO unreadable VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = reason || ' ' || excluded.reason",
+        problems,
+    )

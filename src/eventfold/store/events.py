@@ -64,9 +64,9 @@ class Filter:
             if day and not regex.match(DAY_PATTERN, str(day)):
                 raise InputError(f"{day!r} is not a date. Write it like 2021, 2021-03 or 2021-03-04.")
         tests: list[tuple[str, Any]] = [
-            ("type = ?", self.type), ("last_day >= ?", self.since and str(self.since)), ("first_day <= ?", self.until and f"{self.until}~"),
-            ("confidence >= ?", self.min_confidence), ("happened = ?", self.happened),
-            ("id IN (SELECT event FROM links WHERE document = ?)", self.document),
+            ("type = ?", self.type), ("last_day >= ?", self.since and str(self.since)),
+            ("first_day <= ?", self.until and f"{self.until}~"), ("confidence >= ?", self.min_confidence),
+            ("happened = ?", self.happened), ("id IN (SELECT event FROM links WHERE document = ?)", self.document),
         ]  # fmt: skip
         for column, text in (("words", self.search), ("place", self.place), ("participants", self.participant)):
             words = fold(text or "").split()[:20] or (text or "").split()[:1]
@@ -74,7 +74,11 @@ class Filter:
             code = column == "place" and text and len(text) == 2 and text.isascii()
             tests += [(f"instr({column}, ?)", f"|{word}|" if code else word) for word in words]
         tests = [(test, value) for test, value in tests if value not in (None, "")]
-        reviewed = ("review IS ?", self.review.replace("unreviewed", "") or None) if self.review else ("review IS NOT ?", "rejected")
+        reviewed = (
+            ("review IS ?", self.review.replace("unreviewed", "") or None)
+            if self.review
+            else ("review IS NOT ?", "rejected")
+        )
         return " AND ".join(test for test, _ in [*tests, reviewed]), [value for _, value in [*tests, reviewed]]
 
 
@@ -82,14 +86,22 @@ def _columns(event: Event, country_names: dict[str, str]) -> tuple[Any, ...]:
     when, place = from_iso(event.date) if event.date else None, event.place
     names = [place.name, place.admin1, place.country, country_names.get(place.country or "")] if place else []
     places = [*filter(None, names), *(value.value for value in event.values("place"))]
-    people = [text for v in event.arguments if v.role not in ("time", "place") for text in (v.value, *(c.text for c in v.citations))]
+    people = [
+        text
+        for v in event.arguments
+        if v.role not in ("time", "place")
+        for text in (v.value, *(c.text for c in v.citations))
+    ]
     others = [event.type, event.date or "", *(mention.text for mention in event.mentions)]
-    place_text, people_text, other_text = (f"|{'|'.join(dict.fromkeys(map(fold, texts)))}|" for texts in (places, people, others))
+    place_text, people_text, other_text = (
+        f"|{'|'.join(dict.fromkeys(map(fold, texts)))}|" for texts in (places, people, others)
+    )
     day, first = event.order
     return (
         event.id, event.type, event.happened, event.confidence, event.link_confidence, event.review,
-        when and str(when.start), when and str(when.end), place and place.latitude, place and place.longitude, len(event.documents),
-        place_text, people_text, place_text + people_text + other_text, f"{day}\x01{first.document}\x01{first.start:09}{first.end:09}",
+        when and str(when.start), when and str(when.end), place and place.latitude, place and place.longitude,
+        len(event.documents), place_text, people_text, place_text + people_text + other_text,
+        f"{day}\x01{first.document}\x01{first.start:09}{first.end:09}",
     )  # fmt: skip
 
 
@@ -107,19 +119,24 @@ def _assign_ids(db: sqlite3.Connection, events: Sequence[Event], replaced: set[s
             spans[mention.document].append((mention.start, mention.end, n))
     documents = (as_json(list(spans)),)
     claims: dict[int, list[str]] = defaultdict(list)
-    for name, document, start, end in db.execute(f"SELECT id, document, start, end FROM ids WHERE document IN {LISTED} ORDER BY rowid", documents):
+    for name, document, start, end in db.execute(
+        f"SELECT id, document, start, end FROM ids WHERE document IN {LISTED} ORDER BY rowid", documents
+    ):
         in_use = name not in replaced and db.execute("SELECT 1 FROM events WHERE id = ?", (name,)).fetchone()
         if not in_use and (n := _holder(spans[document], start, end)) is not None:
             claims[n].append(name)
     heirs: dict[str, Counter[int]] = defaultdict(Counter)
     orphans = replaced - {name for names in claims.values() for name in names}
-    for name, document, start, end in db.execute(f"SELECT event, document, start, end FROM links WHERE event IN {LISTED}", (as_json(sorted(orphans)),)):
+    for name, document, start, end in db.execute(
+        f"SELECT event, document, start, end FROM links WHERE event IN {LISTED}", (as_json(sorted(orphans)),)
+    ):
         if (n := _holder(spans.get(document, ()), start, end)) is not None:
             heirs[name][n] += 1
 
     def anchor(name: str, mention: Citation) -> None:
         db.execute(
-            "INSERT INTO ids VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET document = excluded.document, start = excluded.start, end = excluded.end",
+            "INSERT INTO ids VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET document = excluded.document, "
+            "start = excluded.start, end = excluded.end",
             (name, mention.document, mention.start, mention.end),
         )
 
@@ -133,7 +150,9 @@ def _assign_ids(db: sqlite3.Connection, events: Sequence[Event], replaced: set[s
             while db.execute("SELECT 1 FROM ids WHERE id = ?", (event.id,)).fetchone():
                 event.id = digest(event.id, length=len(event.id))
             anchor(event.id, event.mentions[0])
-        db.executemany("UPDATE ids SET successor = ? WHERE id = ?", ((event.id, name) for name in [event.id, *claims[n]]))
+        db.executemany(
+            "UPDATE ids SET successor = ? WHERE id = ?", ((event.id, name) for name in [event.id, *claims[n]])
+        )
 
 
 def replace_rows(db: sqlite3.Connection, events: Sequence[Event], replaced: set[str] | None) -> None:
@@ -145,7 +164,9 @@ def replace_rows(db: sqlite3.Connection, events: Sequence[Event], replaced: set[
     for table in ("events", "rows"):
         db.execute(f"DELETE FROM {table} WHERE id IN {LISTED}", (as_json(sorted(replaced)),))
     countries = dict(Locale("en").territories)
-    db.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 15)})", (_columns(event, countries) for event in events))
+    db.executemany(
+        f"INSERT INTO events VALUES ({', '.join('?' * 15)})", (_columns(event, countries) for event in events)
+    )
     db.executemany("INSERT INTO rows VALUES (?, ?)", ((event.id, as_json(event)) for event in events))
 
 
@@ -153,8 +174,13 @@ def put_links(db: sqlite3.Connection, links: Iterable[Link]) -> None:
     db.executemany("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", links)
 
 
-def links_where(db: sqlite3.Connection, column: Literal["document", "cluster", "event"], values: Iterable[str]) -> list[Link]:
-    return [Link(*row) for row in db.execute(f"SELECT * FROM links WHERE {column} IN {LISTED}", (as_json(sorted(set(values))),))]
+def links_where(
+    db: sqlite3.Connection, column: Literal["document", "cluster", "event"], values: Iterable[str]
+) -> list[Link]:
+    return [
+        Link(*row)
+        for row in db.execute(f"SELECT * FROM links WHERE {column} IN {LISTED}", (as_json(sorted(set(values))),))
+    ]
 
 
 def get(db: sqlite3.Connection, name: str) -> Event:
@@ -162,11 +188,15 @@ def get(db: sqlite3.Connection, name: str) -> Event:
     row = db.execute("SELECT event FROM rows JOIN ids ON rows.id = successor WHERE ids.id = ?", (name,)).fetchone()
     if row is None:
         gone = db.execute("SELECT 1 FROM ids WHERE id = ?", (name,)).fetchone()
-        raise NotFoundError(f"the event {name!r} is no longer reported by any document." if gone else f"there is no event {name!r}.")
+        raise NotFoundError(
+            f"the event {name!r} is no longer reported by any document." if gone else f"there is no event {name!r}."
+        )
     return _EVENT.decode(row[0])
 
 
-def select(db: sqlite3.Connection, wanted: Filter, order: Order = "date", limit: int | None = None, offset: int = 0) -> Iterator[Event]:
+def select(
+    db: sqlite3.Connection, wanted: Filter, order: Order = "date", limit: int | None = None, offset: int = 0
+) -> Iterator[Event]:
     if order not in _ORDERS:
         raise InputError(f"order is {order!r}. Give one of: {', '.join(_ORDERS)}.")
     where, values = wanted.to_sql()
@@ -183,16 +213,23 @@ def count(db: sqlite3.Connection, wanted: Filter) -> int:
 
 
 def count_by_type(db: sqlite3.Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT type, count(*) FROM events WHERE review IS NOT 'rejected' GROUP BY type ORDER BY 2 DESC, 1"))
+    return dict(
+        db.execute("SELECT type, count(*) FROM events WHERE review IS NOT 'rejected' GROUP BY type ORDER BY 2 DESC, 1")
+    )
 
 
 def timeline(db: sqlite3.Connection, wanted: Filter) -> list[tuple[str, int]]:
     """How many rows begin on each day."""
     where, values = wanted.to_sql()
-    return db.execute(f"SELECT first_day, count(*) FROM events WHERE {where} AND first_day NOT NULL GROUP BY 1", values).fetchall()
+    return db.execute(
+        f"SELECT first_day, count(*) FROM events WHERE {where} AND first_day NOT NULL GROUP BY 1", values
+    ).fetchall()
 
 
 def map_points(db: sqlite3.Connection, wanted: Filter) -> list[tuple[float, float, int, str]]:
     """Each place's coordinates, its number of rows, and the id of one of them."""
     where, values = wanted.to_sql()
-    return db.execute(f"SELECT latitude, longitude, count(*), min(id) FROM events WHERE {where} AND latitude NOT NULL GROUP BY 1, 2", values).fetchall()
+    return db.execute(
+        f"SELECT latitude, longitude, count(*), min(id) FROM events WHERE {where} AND latitude NOT NULL GROUP BY 1, 2",
+        values,
+    ).fetchall()

@@ -53,7 +53,14 @@ class Batch(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, documents: Sequence[AnnotatedDocument], manifest: Manifest, schema: Schema, tokenizer: Tokenizer, words: np.ndarray) -> None:
+    def __init__(
+        self,
+        documents: Sequence[AnnotatedDocument],
+        manifest: Manifest,
+        schema: Schema,
+        tokenizer: Tokenizer,
+        words: np.ndarray,
+    ) -> None:
         self._manifest, self._schema, self._tokenizer, self._words = manifest, schema, tokenizer, words
         self._queries = Queries(schema, tokenizer, words)
         self._documents = [(annotated, tokenizer(annotated.text)) for annotated in documents]
@@ -77,8 +84,12 @@ class Batcher:
                         self.unreachable["arguments too far from their trigger"] += 1
                     else:
                         arguments.append((roles.index(argument.role), start + shift, end - start))
-                targets.append(Target(Trigger(first + shift, min(last, window.end - 1) + shift, mention.type), mention, arguments))
-            yield Example(n, self._tokenizer.framed(tokens, window), (window.core_start + shift, window.core_end + shift), targets)
+                targets.append(
+                    Target(Trigger(first + shift, min(last, window.end - 1) + shift, mention.type), mention, arguments)
+                )
+            yield Example(
+                n, self._tokenizer.framed(tokens, window), (window.core_start + shift, window.core_end + shift), targets
+            )
 
     def epoch(self, seed: str, batch_tokens: int, *, skip_empty: bool) -> list[list[Example]]:
         """One pass over the data, with its own cuts and order. Windows of like length go together."""
@@ -87,7 +98,9 @@ class Batcher:
         examples = [
             example
             for n, (annotated, tokens) in enumerate(self._documents)
-            for example in self._examples(n, annotated, tokens, Windows(usual.whole, pick.randint(usual.core * 3 // 4, usual.core), usual.margin))
+            for example in self._examples(
+                n, annotated, tokens, Windows(usual.whole, pick.randint(usual.core * 3 // 4, usual.core), usual.margin)
+            )
             if example.targets or not skip_empty
         ]
         pick.shuffle(examples)
@@ -103,7 +116,9 @@ class Batcher:
         return batches
 
     def _query_inputs(self, examples: Sequence[Example]) -> dict[str, np.ndarray]:
-        laid_out = {n: self._queries(e.ids, [t.trigger for t in e.targets]) for n, e in enumerate(examples) if e.targets}
+        laid_out = {
+            n: self._queries(e.ids, [t.trigger for t in e.targets]) for n, e in enumerate(examples) if e.targets
+        }
         if not laid_out:
             return {}
         length, widest = (max(part[name].shape[1] for part in laid_out.values()) for name in ("kinds", "slots"))
@@ -113,8 +128,14 @@ class Batcher:
         for n, part in laid_out.items():
             for name, padded in inputs.items():
                 padded[n, : part[name].shape[1]] = part[name][0]
-        slots = [n * length + np.pad(p["slots"], ((0, 0), (0, widest - p["slots"].shape[1])), "edge") for n, p in laid_out.items()]
-        return inputs | {"slots": np.concatenate(slots), "windows": np.concatenate([p["windows"] + n for n, p in laid_out.items()])}
+        slots = [
+            n * length + np.pad(p["slots"], ((0, 0), (0, widest - p["slots"].shape[1])), "edge")
+            for n, p in laid_out.items()
+        ]
+        return inputs | {
+            "slots": np.concatenate(slots),
+            "windows": np.concatenate([p["windows"] + n for n, p in laid_out.items()]),
+        }
 
     def tensors(self, examples: Sequence[Example], device: torch.device) -> Batch:
         length = max(len(example.ids) for example in examples)

@@ -50,7 +50,10 @@ def coreference(pipeline: Pipeline, corpus: str, folder: Path, split: str, link:
         pairs = examples(train, mention_pairs(train, by_topic=by_topic), [], never)
         model = fit_network([pairs], [], link, **_FITTING.get(corpus, _FITTING["ecb"]))  # type: ignore[arg-type]
         tried = model_clusterings(dev, mention_pairs(dev, by_topic=by_topic), model, _THRESHOLDS)
-        _, threshold = max((conll(coreference_scores(gold_clustering(dev), found)), t) for found, t in zip(tried, _THRESHOLDS, strict=True))
+        _, threshold = max(
+            (conll(coreference_scores(gold_clustering(dev), found)), t)
+            for found, t in zip(tried, _THRESHOLDS, strict=True)
+        )
     if link == "strings":
         response = string_clustering(profiles)
     else:

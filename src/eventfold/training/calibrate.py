@@ -13,7 +13,6 @@ from ..pack import Calibration, Pack
 from ..records import AnnotatedDocument
 
 
-
 def fit_logistic(features: np.ndarray, right: np.ndarray, penalty: float = 0.01) -> np.ndarray:
     """Weights, then the intercept. No weight is negative: each feature is evidence for, or worth nothing."""
     x = np.column_stack([features, np.ones(len(features))])
@@ -22,7 +21,9 @@ def fit_logistic(features: np.ndarray, right: np.ndarray, penalty: float = 0.01)
         z = x @ w
         return (np.logaddexp(0, z) - right * z).sum() + penalty * w @ w, x.T @ (expit(z) - right) + 2 * penalty * w
 
-    return minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", bounds=[(0, None)] * (x.shape[1] - 1) + [(None, None)]).x
+    return minimize(
+        loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", bounds=[(0, None)] * (x.shape[1] - 1) + [(None, None)]
+    ).x
 
 
 def _platt(scored: Sequence[tuple[float | None, bool]]) -> tuple[float, float]:

@@ -29,7 +29,11 @@ def model_card(
         "## Scores", "",
     ]  # fmt: skip
     if not scores:
-        return "\n".join([*lines, "There were too few documents to hold any out, so this pack has not been scored.", ""])
-    rows = (f"| {name} | {100 * s.precision:.1f} | {100 * s.recall:.1f} | {100 * s.f1:.1f} |" for name, s in scores.items())
+        return "\n".join(
+            [*lines, "There were too few documents to hold any out, so this pack has not been scored.", ""]
+        )
+    rows = (
+        f"| {name} | {100 * s.precision:.1f} | {100 * s.recall:.1f} | {100 * s.f1:.1f} |" for name, s in scores.items()
+    )
     note = "On the dev documents, on the int8 path. They also chose the epoch, so new text will score somewhat lower."
     return "\n".join([*lines, note, "", "| score | precision | recall | F1 |", "|---|---|---|---|", *rows, ""])

@@ -18,8 +18,14 @@ from ..normalise.gazetteer import Gazetteer
 from ..records import Document
 from ..text import HAN
 
-_SYLLABLES = "bal cor dan fel gar hen jol kam lin mor nev pol ras sil tor val wen zar ek ia on us ani ero".split()
-_GIVEN = "Adam Bela Carla Dmitri Elena Farid Greta Hugo Ines Jonas Keiko Liam Maya Nadia Omar Priya Rosa Samuel".split()
+_SYLLABLES = [
+    "bal", "cor", "dan", "fel", "gar", "hen", "jol", "kam", "lin", "mor", "nev", "pol", "ras", "sil", "tor", "val",
+    "wen", "zar", "ek", "ia", "on", "us", "ani", "ero",
+]  # fmt: skip
+_GIVEN = [
+    "Adam", "Bela", "Carla", "Dmitri", "Elena", "Farid", "Greta", "Hugo", "Ines", "Jonas", "Keiko", "Liam", "Maya",
+    "Nadia", "Omar", "Priya", "Rosa", "Samuel",
+]  # fmt: skip
 _SURNAMES, _HAN_GIVEN, _HAN_FIRMS = "王李张刘陈杨赵周徐孙", "伟芳娜敏静磊洋勇艳杰涛超霞平刚", "恒瑞泰丰盛隆宏远骏驰岚曜"
 _Town = tuple[Site, str]
 
@@ -38,8 +44,17 @@ class _Inventor:
     def __init__(self, gazetteer: Gazetteer, seed: int) -> None:
         self._random = random.Random(seed)
         self._templates: dict[str, list[str]] = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
-        named = {site: key for key in sorted(gazetteer.major, reverse=True) if HAN.search(key) for site, _ in gazetteer.find(key)}
-        self._towns = sorted((s, key) for s, key in named.items() if s.precision == "town" and s.population > 200_000 and s.name.isascii())
+        named = {
+            site: key
+            for key in sorted(gazetteer.major, reverse=True)
+            if HAN.search(key)
+            for site, _ in gazetteer.find(key)
+        }
+        self._towns = sorted(
+            (s, key)
+            for s, key in named.items()
+            if s.precision == "town" and s.population > 200_000 and s.name.isascii()
+        )
 
     def _names(self, chinese: bool) -> dict[str, str]:
         pick = self._random
@@ -47,7 +62,12 @@ class _Inventor:
         def word() -> str:
             return "".join(pick.sample(_SYLLABLES, pick.choice([2, 3]))).capitalize()
 
-        people = [pick.choice(_SURNAMES) + "".join(pick.sample(_HAN_GIVEN, 2)) if chinese else f"{pick.choice(_GIVEN)} {word()}" for _ in "ab"]
+        people = [
+            pick.choice(_SURNAMES) + "".join(pick.sample(_HAN_GIVEN, 2))
+            if chinese
+            else f"{pick.choice(_GIVEN)} {word()}"
+            for _ in "ab"
+        ]
         firms = ["".join(pick.sample(_HAN_FIRMS, 2)) + "集团" if chinese else word() for _ in "ab"]
         return dict(zip(("person", "other", "company", "rival"), people + firms, strict=True))
 
@@ -55,7 +75,14 @@ class _Inventor:
         pick = self._random
         languages = pick.choice([("en",)] * 4 + [("zh",), ("en", "zh"), ("en", "zh")])
         day = date(2015, 1, 1) + timedelta(pick.randrange(3000))
-        return _Story(pick.choice(sorted(self._templates)), pick.choice(self._towns), day, pick.randint(3, 90), self._names(languages == ("zh",)), languages)
+        return _Story(
+            pick.choice(sorted(self._templates)),
+            pick.choice(self._towns),
+            day,
+            pick.randint(3, 90),
+            self._names(languages == ("zh",)),
+            languages,
+        )
 
     def look_alike(self, story: _Story) -> _Story:
         """Another event of the same kind that shares some of the first one's particulars."""
@@ -64,7 +91,11 @@ class _Inventor:
         first = self._templates[story.kind][0]
         has_names = any(f"{{{slot}}}" in first for slot in fresh)
         # Two firms' deals may share one party, never both.
-        kept = {"company": story.names["company"]} if ("{rival}" in first or "{person}" in first) and pick.random() < 0.5 else {}
+        kept = (
+            {"company": story.names["company"]}
+            if ("{rival}" in first or "{person}" in first) and pick.random() < 0.5
+            else {}
+        )
         other = replace(story, names=fresh | kept, count=pick.choice([story.count, *pick.sample(range(3, 91), 4)]))
         change = pick.choice(["names"] * 3 * has_names + ["place", "date", "both"])
         if change in ("place", "both"):
@@ -89,7 +120,9 @@ class _Inventor:
     def reports(self, story: _Story, name: str) -> list[Document]:
         pick, documents, count = self._random, [], story.count
         dated = pick.random() < 0.8
-        for n, lag in enumerate(sorted(pick.choices([0] * 6 + [1] * 4 + [2, 2, 3, 3, 5, 5, 20, 90], k=pick.randint(1, 4)))):
+        for n, lag in enumerate(
+            sorted(pick.choices([0] * 6 + [1] * 4 + [2, 2, 3, 3, 5, 5, 20, 90], k=pick.randint(1, 4)))
+        ):
             chinese = pick.choice(story.languages) == "zh"
             template = pick.choice([t for t in self._templates[story.kind] if bool(HAN.search(t)) == chinese])
             if template.startswith("?"):
@@ -102,7 +135,9 @@ class _Inventor:
                 names["person"] = names["person"].rpartition(" ")[2]
             site, han = story.town
             at = f"在{han}" if chinese else f" {pick.choice(['in', 'in', 'near'])} {site.name}"
-            text = template.format(**names, n=count, at=at if pick.random() < 0.9 else "", on=self._date(story.day, published, chinese))
+            text = template.format(
+                **names, n=count, at=at if pick.random() < 0.9 else "", on=self._date(story.day, published, chinese)
+            )
             fields = {"story": name, "type": story.kind.split()[0]}
             documents.append(Document(f"{name}-{n}", text, str(published) if published else None, fields=fields))
         return documents
@@ -113,5 +148,7 @@ def invented_reports(gazetteer: Gazetteer, stories: int, seed: int = 0) -> list[
     inventor, documents = _Inventor(gazetteer, seed), []
     for n in range(stories):
         story = inventor.story()
-        documents += inventor.reports(story, f"invented-{n}a") + inventor.reports(inventor.look_alike(story), f"invented-{n}b")
+        documents += inventor.reports(story, f"invented-{n}a") + inventor.reports(
+            inventor.look_alike(story), f"invented-{n}b"
+        )
     return documents

@@ -26,7 +26,9 @@ WITHIN = 0.4
 _THRESHOLDS = (0.6, 0.5, 0.4, 0.3)
 
 
-def _tune(pipeline: Pipeline, model: LinkModel, gold: Sequence[AnnotatedDocument], found: Sequence[AnnotatedDocument]) -> None:
+def _tune(
+    pipeline: Pipeline, model: LinkModel, gold: Sequence[AnnotatedDocument], found: Sequence[AnnotatedDocument]
+) -> None:
     """Set the model's calibration, threshold and row confidence from documents that it was not trained on."""
     pipeline.linker.model, settings = model, model.settings
     settings.within = settings.within and WITHIN

@@ -37,14 +37,19 @@ class Examples(NamedTuple):
     weights: np.ndarray
 
 
-def with_gold_clusters(found: Sequence[AnnotatedDocument], gold: Sequence[AnnotatedDocument]) -> list[AnnotatedDocument]:
+def with_gold_clusters(
+    found: Sequence[AnnotatedDocument], gold: Sequence[AnnotatedDocument]
+) -> list[AnnotatedDocument]:
     """Give each predicted mention the cluster of the gold trigger that it overlaps."""
 
     def labelled(mention: Mention, true: Sequence[Mention]) -> Mention:
         clusters = (t.cluster for t in true if t.trigger and mention.trigger and overlap(t.trigger, mention.trigger))
         return msgspec.structs.replace(mention, cluster=next(clusters, None))
 
-    return [AnnotatedDocument(f.document, [labelled(m, g.events) for m in f.events]) for f, g in zip(found, gold, strict=True)]
+    return [
+        AnnotatedDocument(f.document, [labelled(m, g.events) for m in f.events])
+        for f, g in zip(found, gold, strict=True)
+    ]
 
 
 def _label(profile: Profile) -> str | None:
@@ -57,12 +62,20 @@ def story_of(profile: Profile) -> object:
 
 
 def examples(
-    profiles: Sequence[Profile], pairs: Sequence[Pair], types: Sequence[str], unsure: Callable[[Profile, Profile], bool], weight: float = 1
+    profiles: Sequence[Profile],
+    pairs: Sequence[Pair],
+    types: Sequence[str],
+    unsure: Callable[[Profile, Profile], bool],
+    weight: float = 1,
 ) -> Examples:
-    """The labelled ones among `pairs`, less those whose "not the same" is `unsure`. A large cluster's pairs weigh less."""
+    """The labelled `pairs`, less those whose "not the same" is `unsure`. A large cluster's pairs weigh less."""
     labels = [_label(profile) for profile in profiles]
     sizes = Counter(labels)
-    kept = [(i, j) for i, j in pairs if labels[i] and labels[j] and (labels[i] == labels[j] or not unsure(profiles[i], profiles[j]))]
+    kept = [
+        (i, j)
+        for i, j in pairs
+        if labels[i] and labels[j] and (labels[i] == labels[j] or not unsure(profiles[i], profiles[j]))
+    ]
     same = np.array([labels[i] == labels[j] for i, j in kept], dtype=np.float32)
     weights = np.array([weight * (sizes[labels[i]] * sizes[labels[j]]) ** -0.25 for i, j in kept], dtype=np.float32)
     return Examples(inputs(profiles, kept, types), same, weights)
@@ -104,7 +117,11 @@ def _by_incident(gold: Sequence[AnnotatedDocument]) -> list[AnnotatedDocument]:
     return [
         AnnotatedDocument(
             g.document,
-            [msgspec.structs.replace(m, cluster=g.document.get("story")) for m in g.events if m.cluster and m.cluster.isdecimal()],
+            [
+                msgspec.structs.replace(m, cluster=g.document.get("story"))
+                for m in g.events
+                if m.cluster and m.cluster.isdecimal()
+            ],
         )
         for g in gold
     ]
@@ -127,12 +144,16 @@ def default_examples(pipeline: Pipeline, data: Path, held_out: Sequence[Annotate
     def found_in(gold: Sequence[AnnotatedDocument]) -> list[AnnotatedDocument]:
         return usable(with_gold_clusters(extractor.extract([g.document for g in gold]), gold))
 
-    yield examples(*event_pairs(pipeline, found_in(read_annotated(data / "news/train.jsonl.gz"))), types, _labelled_apart)
+    yield examples(
+        *event_pairs(pipeline, found_in(read_annotated(data / "news/train.jsonl.gz"))), types, _labelled_apart
+    )
     yield examples(*event_pairs(pipeline, found_in(read_ecb(data / "xd/ecbplus", "train"))), types, _finer_than_rows)
     shootings = found_in(_by_incident(read_gvc(data / "xd/gvc", "train")))
     yield examples(*event_pairs(pipeline, shootings), types, never)
 
-    anchors = mention_profiles(pipeline.normaliser(usable(extractor.given_triggers(read_cles(data / "xd/cles", "dev")))))
+    anchors = mention_profiles(
+        pipeline.normaliser(usable(extractor.given_triggers(read_cles(data / "xd/cles", "dev"))))
+    )
     yield examples(anchors, mention_pairs(anchors, by_topic=False), types, never, 0.5)
 
     invented = extractor.extract(invented_reports(pipeline.normaliser.gazetteer, _INVENTED_STORIES))

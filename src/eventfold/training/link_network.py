@@ -37,16 +37,30 @@ def _initial(features: int, types: int, size: int | None, capacity: int) -> dict
 
 
 def fit_network(
-    sources: Sequence[Examples], types: Sequence[str], variant: Variant = "full", *, epochs: int = 4, seed: int = 0, vector_dropout: float = 0.5, capacity: int = 8, restraint: float = 2.0
+    sources: Sequence[Examples],
+    types: Sequence[str],
+    variant: Variant = "full",
+    *,
+    epochs: int = 4,
+    seed: int = 0,
+    vector_dropout: float = 0.5,
+    capacity: int = 8,
+    restraint: float = 2.0,
 ) -> LinkModel:
     """`capacity` is the width of the layer that reads the vectors, and `restraint` its weight decay."""
     names, with_vectors = _VARIANTS[variant]
     offsets = np.cumsum([0, *(len(source.inputs.vectors) for source in sources)])
-    pairs = torch.from_numpy(np.concatenate([s.inputs.pairs + offset for s, offset in zip(sources, offsets, strict=False)]))
-    features = torch.from_numpy(np.concatenate([s.inputs.features[:, [COLUMNS.index(n) for n in names]] for s in sources]))
+    pairs = torch.from_numpy(
+        np.concatenate([s.inputs.pairs + offset for s, offset in zip(sources, offsets, strict=False)])
+    )
+    features = torch.from_numpy(
+        np.concatenate([s.inputs.features[:, [COLUMNS.index(n) for n in names]] for s in sources])
+    )
     vectors = torch.from_numpy(np.concatenate([source.inputs.vectors for source in sources]))
     kinds = torch.from_numpy(np.concatenate([source.inputs.types for source in sources])) * with_vectors
-    same, importance = (torch.from_numpy(np.concatenate([getattr(s, name) for s in sources])) for name in ("same", "weights"))
+    same, importance = (
+        torch.from_numpy(np.concatenate([getattr(s, name) for s in sources])) for name in ("same", "weights")
+    )
     spread = features.std(0).clamp(min=0.1)
 
     torch.manual_seed(seed)
@@ -72,5 +86,7 @@ def fit_network(
         schedule.step()
     fitted = {name: weight.detach().numpy() for name, weight in weights.items()}
     fitted["features"] = fitted["features"] / spread.numpy()[:, None]
-    settings = Settings(features=list(names), types=list(types) if with_vectors else [], within=0.5 if with_vectors else None)
+    settings = Settings(
+        features=list(names), types=list(types) if with_vectors else [], within=0.5 if with_vectors else None
+    )
     return LinkModel(settings, {name: array.astype(np.float16) for name, array in fitted.items()})

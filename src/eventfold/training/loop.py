@@ -29,9 +29,15 @@ def choose_hardware(device: str | None = None) -> Hardware:
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     device = device or next(name for name, present in available.items() if present)
     if not available.get(device):
-        raise InputError(f"there is no device {device!r} here. Give one of: {', '.join(n for n in available if available[n])}.")
+        raise InputError(
+            f"there is no device {device!r} here. Give one of: {', '.join(n for n in available if available[n])}."
+        )
     features = torch.cpu.get_capabilities()
-    fast = torch.cuda.is_bf16_supported(False) if device == "cuda" else device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
+    fast = (
+        torch.cuda.is_bf16_supported(False)
+        if device == "cuda"
+        else device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
+    )
     return Hardware(torch.device(device), torch.bfloat16 if fast else torch.float32)
 
 
@@ -57,7 +63,11 @@ def fit(
     """AdamW with warm-up and linear decay over the batches of `epochs`. An existing `checkpoint` is resumed."""
     parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, rate, weight_decay=weight_decay, fused=True)
-    steps = [(epoch, batch, n == len(batches) - 1) for epoch, batches in enumerate(epochs, 1) for n, batch in enumerate(batches)]
+    steps = [
+        (epoch, batch, n == len(batches) - 1)
+        for epoch, batches in enumerate(epochs, 1)
+        for n, batch in enumerate(batches)
+    ]
     state: dict[str, Any] = {"step": 0, "scores": [], "best": None, "epoch": 0, "loss": 0.0}
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu", weights_only=True)
@@ -84,7 +94,11 @@ def fit(
             if not score or state["scores"][-1] >= max(state["scores"]):
                 state["best"], state["epoch"] = trained_weights(module), epoch
         if is_last or time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            current = {"weights": trained_weights(module), "optimiser": optimiser.state_dict(), "random": torch.get_rng_state()}
+            current = {
+                "weights": trained_weights(module),
+                "optimiser": optimiser.state_dict(),
+                "random": torch.get_rng_state(),
+            }
             with replacing(checkpoint) as partial, partial.open("wb") as file:
                 torch.save(state | current, file)
             saved = time.monotonic()

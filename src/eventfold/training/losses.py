@@ -39,9 +39,16 @@ def _argument_loss(text: TextPass, read: QueryPass, batch: Batch) -> Tensor:
 def _coreference_loss(vectors: Tensor, identities: Tensor, offsets: Tensor) -> Tensor:
     same_document, same_type, same_cluster = (identities[:, None] == identities[None]).unbind(-1)
     labelled = identities[:, 2] >= 0
-    compared = same_type & labelled[:, None] & labelled[None] & ~torch.eye(len(vectors), dtype=torch.bool, device=vectors.device)
+    compared = (
+        same_type
+        & labelled[:, None]
+        & labelled[None]
+        & ~torch.eye(len(vectors), dtype=torch.bool, device=vectors.device)
+    )
     logits = 10 * (vectors @ vectors.T - 0.5) + 5 * offsets[same_document.long()]
-    losses = functional.binary_cross_entropy_with_logits(logits.float(), same_cluster.float(), reduction="none") * compared
+    losses = (
+        functional.binary_cross_entropy_with_logits(logits.float(), same_cluster.float(), reduction="none") * compared
+    )
     return (losses.sum(1) / compared.sum(1).clamp(min=1).sqrt()).sum()
 
 
@@ -51,7 +58,9 @@ def linker_loss(linker: Linker, batch: Batch) -> Tensor:
     if batch.queries:
         read = linker.read_queries(**batch.queries, states=text.states, padding=batch.padding, memory=text.memory)
         happened = functional.binary_cross_entropy_with_logits(read.happened.float(), batch.happened, reduction="sum")
-        loss = loss + (happened + _coreference_loss(read.vectors.float(), batch.identities, linker.pair.weight[:, 0])) / 2
+        loss = (
+            loss + (happened + _coreference_loss(read.vectors.float(), batch.identities, linker.pair.weight[:, 0])) / 2
+        )
         if len(batch.roles):
             loss = loss + _argument_loss(text, read, batch)
     return loss / max(1, len(batch.happened))

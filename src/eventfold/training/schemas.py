@@ -30,7 +30,9 @@ def infer_schema(documents: Sequence[AnnotatedDocument], base: Schema) -> bytes:
         for mention in annotated.events:
             roles = values.setdefault(mention.type, {})
             for argument in mention.args:
-                roles.setdefault(base.role_name(mention.type, argument.role), []).append(annotated.text[slice(*argument.span)])
+                roles.setdefault(base.role_name(mention.type, argument.role), []).append(
+                    annotated.text[slice(*argument.span)]
+                )
     names = list(base.types) if values.keys() <= base.types.keys() else sorted(values)
     types, plain = {}, msgspec.to_builtins(Role())
     for name in names:
@@ -39,6 +41,10 @@ def infer_schema(documents: Sequence[AnnotatedDocument], base: Schema) -> bytes:
         entry["confused_with"] = [other for other in entry["confused_with"] if other in names]
         for role, texts in sorted(values.get(name, {}).items()):
             entry["roles"].setdefault(role, {"kind": _kind(role, texts)})
-        entry["roles"] = {role: {k: v for k, v in settings.items() if v != plain[k]} for role, settings in entry["roles"].items()}
+        entry["roles"] = {
+            role: {k: v for k, v in settings.items() if v != plain[k]} for role, settings in entry["roles"].items()
+        }
         types[name] = {key: value for key, value in entry.items() if value or key == "roles"}
-    return yaml.safe_dump({"format": FORMAT, "types": types}, allow_unicode=True, sort_keys=False, default_flow_style=None).encode()
+    return yaml.safe_dump(
+        {"format": FORMAT, "types": types}, allow_unicode=True, sort_keys=False, default_flow_style=None
+    ).encode()

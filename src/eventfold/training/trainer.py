@@ -56,7 +56,9 @@ class Recipe:
     device: str | None = None
 
 
-def hold_out(documents: Sequence[AnnotatedDocument], seed: int) -> tuple[list[AnnotatedDocument], list[AnnotatedDocument]]:
+def hold_out(
+    documents: Sequence[AnnotatedDocument], seed: int
+) -> tuple[list[AnnotatedDocument], list[AnnotatedDocument]]:
     """Set about an eighth aside for dev. Documents that share a story stay together."""
     stories = defaultdict(list)
     for annotated in documents:
@@ -79,7 +81,9 @@ def _manifest(name: str, recipe: Recipe, base: Pack, schema: Schema, train: Sequ
     if recipe.backbone:
         local = Path(recipe.backbone).is_dir()
         backbone = HubModel(str(Path(recipe.backbone).resolve()) if local else recipe.backbone)
-        backbone = tokenizer = backbone if local else HubModel(backbone.name, fetch(backbone, "config.json").parent.name)
+        backbone = tokenizer = (
+            backbone if local else HubModel(backbone.name, fetch(backbone, "config.json").parent.name)
+        )
     shared = any(len({m.trigger for m in a.events}) < len({(m.trigger, m.type) for m in a.events}) for a in train)
     return Manifest(name=name, backbone=backbone, tokenizer=tokenizer, types=list(schema.types), shared_triggers=shared)
 
@@ -152,16 +156,26 @@ def train_pack(
     key = digest(data, schema_source, recipe, base.encoder_key, length=8)
     work = out.with_name(f".{out.name}.training")
     work.mkdir(parents=True, exist_ok=True)
-    scorer = Extractor(manifest, schema, torch_engine(linker, tokenizer, words, hardware.dtype), workers=1, batch_tokens=2000)
+    scorer = Extractor(
+        manifest, schema, torch_engine(linker, tokenizer, words, hardware.dtype), workers=1, batch_tokens=2000
+    )
 
     def score() -> float:
         return sum(found.f1 for found in score_extractor(scorer, dev, recipe.given_triggers).values()) / 2
 
-    say(f"Training on {len(train):,} documents ({size:,} tokens) for {count} epochs on the {hardware.device.type.upper()}")
+    say(
+        f"Training on {len(train):,} documents ({size:,} tokens) for {count} epochs on the "
+        f"{hardware.device.type.upper()}"
+    )
     outcome = fit(
-        linker, epochs, lambda batch: linker_loss(linker, batcher.tensors(batch, hardware.device)), score if dev else None,
-        hardware=hardware, rate=recipe.rate, checkpoint=work / f"checkpoint-{key}.pt",
-    )  # fmt: skip
+        linker,
+        epochs,
+        lambda batch: linker_loss(linker, batcher.tensors(batch, hardware.device)),
+        score if dev else None,
+        hardware=hardware,
+        rate=recipe.rate,
+        checkpoint=work / f"checkpoint-{key}.pt",
+    )
 
     say("Writing the pack")
     folder = work / "pack"
@@ -178,8 +192,11 @@ def train_pack(
     _add_link_model(folder, train, dev)
     settings = {
         "started from": "the bare backbone" if recipe.backbone else f"the pack {base.manifest.name}",
-        "epoch": f"{outcome.epoch} of {count}", "seed": recipe.seed, "learning rate": recipe.rate, "dev documents": len(dev),
-    }  # fmt: skip
+        "epoch": f"{outcome.epoch} of {count}",
+        "seed": recipe.seed,
+        "learning rate": recipe.rate,
+        "dev documents": len(dev),
+    }
     (folder / "README.md").write_text(model_card(manifest, train, settings, scores), encoding="utf-8")
     out.mkdir(exist_ok=True)
     (out / LINK).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Speed on this machine, as ratios from one run."""
