@@ -40,6 +40,8 @@ class EventType(Struct):
     extended: bool
     #: Whether it can be the result of a type that it is confused with, whose row it then joins.
     outcome: bool = False
+    #: Whether reports of it on days that follow each other tell of one occurrence, dated by their range.
+    continuing: bool = False
 
 
 class _TypeEntry(Struct, forbid_unknown_fields=True):
@@ -48,6 +50,7 @@ class _TypeEntry(Struct, forbid_unknown_fields=True):
     confused_with: list[str] = []
     extended: bool = False
     outcome: bool = False
+    continuing: bool = False
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -136,7 +139,9 @@ def parse_schema(source: bytes, where: str) -> Schema:
                 usual = {"kind": role} if role in ("time", "place") else {}
                 merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role, strict=False)
                 roles[role] = _levelled(role, merged, entry.category)
-            types[name] = EventType(entry.category, roles, entry.confused_with, entry.extended, entry.outcome)
+            types[name] = EventType(
+                entry.category, roles, entry.confused_with, entry.extended, entry.outcome, entry.continuing
+            )
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:
         reason = " ".join(str(error).split())
         raise ModelError(f"{where}: not a valid schema: {reason}. See docs/models.md for the format.") from error

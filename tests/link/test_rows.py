@@ -51,6 +51,28 @@ def test_two_people_arrested_in_one_town_on_one_day(rows):
     )
 
 
+def test_two_described_people_in_one_town_on_one_day(rows):
+    assert (
+        len(rows("attack", *((f"A {who} was stabbed in Graz on Monday.", "2023-05-02") for who in ("man", "woman"))))
+        == 2
+    )
+
+
+def test_a_headline_and_its_story_are_one_event(rows):
+    assert values(only(rows("departure", "Minister quits\n\nAda Keller resigned as finance minister.")), "person") == [
+        ("Ada Keller", None)
+    ]
+
+
+def test_a_protest_over_several_days(rows):
+    days = [
+        ("Students protested in Tbilisi on May 2.", "2023-05-02"),
+        ("Protests by students continued in Tbilisi on May 3.", "2023-05-03"),
+    ]
+    event = only(rows("protest", *days))
+    assert (event.date, event.conflicts) == ("2023-05-02/2023-05-03", [])
+
+
 def test_the_same_words_in_another_city(rows):
     found = rows(
         "fire",

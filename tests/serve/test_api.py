@@ -78,7 +78,7 @@ def test_twenty_clients_lose_no_write(serve, folder):
 
         def work(n):
             added = api.post(
-                "documents", json={"documents": [{"id": f"new-{n}", "text": f"Notice {n}: the library is shut."}]}
+                "documents", json={"documents": [{"id": f"new-{n}", "text": f"Notice {n}: the garden is calm."}]}
             )
             accepted = api.post("corrections", json={"action": "accept", "event": ids[n % len(ids)]})
             return added.status_code, accepted.status_code, api.get("events").status_code
@@ -106,7 +106,9 @@ def test_reads_and_corrections_are_answered_while_a_long_text_is_read(api):
     assert api.get(f"events/{event['id']}").json()["review"] == "accepted"
 
 
-def test_schemathesis(url, tmp_path):
+def test_schemathesis(url, api, tmp_path):
+    first, second = (event["id"] for event in api.get("events", params={"limit": 2}).json()["events"])
+    (tmp_path / "schemathesis.toml").write_text(f'[parameters]\n"path.id" = "{first}"\n"path.other" = "{second}"\n')
     options = [
         "--checks",
         "all",
@@ -115,7 +117,7 @@ def test_schemathesis(url, tmp_path):
         "--seed",
         "1",
         "--phases",
-        "coverage,fuzzing",
+        "coverage,fuzzing,stateful",
         "--request-timeout",
         "60",
     ]

@@ -44,12 +44,13 @@ def comparable(a: names.Name, b: names.Name) -> bool:
 class Claims:
     """What a cluster's reports assert about the event."""
 
-    __slots__ = ("dates", "extended", "identities", "reported", "sites", "types")
+    __slots__ = ("continuing", "dates", "extended", "identities", "reported", "sites", "types")
 
     def __init__(self, schema: Schema, reports: Sequence[Report], when: When | None, site: Site | None) -> None:
         realised = [report for report in reports if report.happened]
         self.types = {report.type for report in reports}
         self.extended = any(schema.type(name).extended for name in self.types)
+        self.continuing = any(schema.type(name).continuing for name in self.types)
         # A plan can be dated long before it is carried out.
         self.dates = {when} if when and realised else set()
         self.sites = {site} if site else set()
@@ -66,6 +67,7 @@ class Claims:
         self.dates |= other.dates
         self.sites |= other.sites
         self.extended |= other.extended
+        self.continuing |= other.continuing
         self.reported = min(filter(None, (self.reported, other.reported)), default=None)
         for role, named in other.identities.items():
             self.identities[role] |= named
@@ -73,13 +75,14 @@ class Claims:
     def against(self, other: Claims, schema: Schema) -> str | None:
         """Why the two cannot be one event, if they cannot."""
         extended = self.extended or other.extended
+        lasting = extended or self.continuing or other.continuing
         if not any(schema.may_link(a, b) for a, b in product(self.types, other.types)):
             return f"the types differ ({min(self.types)}, {min(other.types)})"
         for a, b in product(self.dates, other.dates):
-            if far_in_time(a, b, extended):
+            if far_in_time(a, b, lasting):
                 return f"the dates are too far apart ({a}, {b})"
         for one, two in ((self, other), (other, self)):
-            if one.reported and two.dates and ((later := min(two.dates)).start - one.reported).days > _DAYS[extended]:
+            if one.reported and two.dates and ((later := min(two.dates)).start - one.reported).days > _DAYS[lasting]:
                 return f"one was reported on {one.reported}, before the other happened ({later})"
         for here, there in product(self.sites, other.sites):
             if far_in_space(here, there, extended):

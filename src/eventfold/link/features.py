@@ -23,7 +23,7 @@ GROUPS = {
     ),
     "arguments": (
         "names_agree", "names_differ", "names_change_roles", "counts_agree", "counts_differ", "argument_words",
-        "role_words", "argument_names", "least_named", "most_named",
+        "role_words", "argument_names", "descriptions_differ", "traits_differ", "least_named", "most_named",
     ),
     "trigger": (
         "same_trigger", "trigger_letters", "trigger_phrase", "near_words", "same_type", "both_happened", "one_happened",
@@ -114,10 +114,13 @@ def _arguments(a: Profile, b: Profile) -> list[float]:
     # That two reports both count one victim says little; that both count 57 says much.
     counts_agree = math.fsum(min(1, _log(max(x & y))) for x, y in shared if x & y)
     counts_differ = math.fsum(0.3 + min(1, abs(_log(max(x)) - _log(max(y)))) for x, y in shared if not x & y)
+    described = a.traits.keys() & b.traits.keys() if a.context.chinese == b.context.chinese else set()
+    unlike = len(described - {role for role, _ in a.roles & b.roles})
+    traits_differ = any(a.traits[role].contradict(b.traits[role]) for role in a.traits.keys() & b.traits.keys())
     named = sorted(_log(3 * len(p.argument_names)) for p in (a, b))
     return [
         min(agree, 3) / 2, min(differ, 3) / 2, moved, counts_agree, counts_differ, cosine(a.arguments, b.arguments),
-        _overlap(a.roles, b.roles), cosine(a.argument_names, b.argument_names), *named,
+        _overlap(a.roles, b.roles), cosine(a.argument_names, b.argument_names), min(unlike, 2) / 2, traits_differ, *named,
     ]  # fmt: skip
 
 

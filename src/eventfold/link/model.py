@@ -37,7 +37,7 @@ class Settings(msgspec.Struct, kw_only=True):
     #: The mean probability that joins clusters.
     threshold: float = 0.5
     #: The same for documents known to share a theme.
-    collection_threshold: float = 0.2
+    collection_threshold: float = 0.5
     #: Slope and intercept that make the logit a calibrated probability.
     calibration: tuple[float, float] = (1.0, 0.0)
     #: Weights of `resolve.confidence`; empty to use the best trigger's score.

@@ -12,7 +12,7 @@ import regex
 from ..lexicon import is_common, rarity, stem, terms
 from ..normalise.expressions import Expression, parse
 from ..normalise.facts import Article, Report
-from ..normalise.names import Name
+from ..normalise.names import Name, traits
 from ..normalise.votes import choose_place, choose_time
 from ..text import HAN, fold, simplify
 
@@ -82,7 +82,7 @@ class Profile:
 
     __slots__ = (
         "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near",
-        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "triggers", "type", "vector", "when",
+        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "traits", "triggers", "type", "vector", "when",
         "where",
     )  # fmt: skip
 
@@ -129,6 +129,11 @@ class Profile:
             if fact.quantity.number is not None:
                 self.counts[fact.role].add(fact.quantity.number)
         self.argument_names = bag(proper)
+        described = [fact for fact in values if fact.name and not fact.name.named]
+        #: What the descriptions in each role say of age and sex.
+        self.traits = {
+            role: traits(f.value for f in described if f.role == role) for role in {f.role for f in described}
+        }
         self.numbers = _numbers(found) | {str(n) for numbers in self.counts.values() for n in numbers if n > 2}
 
 

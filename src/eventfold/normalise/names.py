@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +39,27 @@ _HAN_PERSON = regex.compile(
     "[王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许邓冯曹曾彭肖田董潘袁蔡蒋]\\p{Han}?[军民生兵方]"
 )
 _PARTICLES = frozenset(["of", "the", "and", "for", "de", "la", "van", "von", "der", "bin", "al", "el", "da", "di"])
+_SEXES = {
+    "male": {"man", "men", "boy", "son", "father", "dad", "husband", "brother", "男子", "男孩"},
+    "female": {"woman", "women", "girl", "daughter", "mother", "mom", "wife", "sister", "女子", "女孩"},
+}
+_AGE = regex.compile(r"(\d+) ?(?:years? old|yo\b|岁)")
+
+
+class Traits(NamedTuple):
+    """The ages and the sexes that descriptions give."""
+
+    ages: frozenset[str]
+    sexes: frozenset[str]
+
+    def contradict(self, other: Traits) -> bool:
+        return any(ours and theirs and not ours & theirs for ours, theirs in zip(self, other, strict=True))
+
+
+def traits(values: Iterable[str]) -> Traits:
+    text = " | ".join(map(fold, values))
+    words = set(regex.findall(r"[a-z]+|[男女][子孩]", text))
+    return Traits(frozenset(_AGE.findall(text)), frozenset(sex for sex, nouns in _SEXES.items() if words & nouns))
 
 
 class Name(NamedTuple):

@@ -29,8 +29,19 @@ def _cited(reports: Sequence[Report], kind: str) -> list[Cited]:
     return [(report.article, fact) for report in reports for fact in report.facts if fact.kind == kind]
 
 
-def settle_time(reports: Sequence[Report]) -> tuple[When | None, list[Candidate]]:
+def _whole_run(day: When, reports: Sequence[Report]) -> When:
+    """The range of reported days that lead up to a day and on from it, with breaks of a weekend at most."""
+    days = {f.when for r in reports if r.happened for f in r.facts if f.when and f.when.precision == "day"}
+    for other in sorted(days, key=lambda other: (other.gap(day), other)):
+        if other.gap(day) <= 3:
+            day = When(min(day.start, other.start), max(day.end, other.end))
+    return day
+
+
+def settle_time(reports: Sequence[Report], continuing: bool) -> tuple[When | None, list[Candidate]]:
     chosen = choose_time(reports)
+    if continuing and chosen and chosen.precision == "day":
+        chosen = _whole_run(chosen, reports)
     candidates = _grouped(_cited(reports, "time"), lambda fact: fact.when or fold(fact.value))
     for candidate in candidates:
         when = candidate.facts[0][1].when

@@ -12,16 +12,11 @@ from ..normalise import names, quantities
 from ..normalise.facts import Fact, Report
 from ..normalise.names import Name
 from ..schema import Role
-from ..text import fold
 from .values import Candidate
 
 #: Descriptions that stand for a body named elsewhere, as "the man" does for a person.
 _BODIES = {"company", "firm", "startup", "club", "team", "bank", "airline", "公司", "该公司"}
 _SURVIVAL = regex.compile(r"(?i)injur(?:ed|ing|es)|wound(?:ed|ing)|hurt|miss|surviv|[伤傷]|失[踪蹤联聯]")
-_SEXES = {
-    "male": {"man", "boy", "son", "father", "dad", "husband", "brother", "男子", "男孩"},
-    "female": {"woman", "girl", "daughter", "mother", "mom", "wife", "sister", "女子", "女孩"},
-}
 
 
 def _identities(found: Iterable[Name]) -> dict[Name, Name]:
@@ -152,10 +147,8 @@ def _sentences(candidates: Sequence[Candidate]) -> set[tuple[str, int]]:
     return {(article.id, fact.sentence) for candidate in candidates for article, fact in candidate.facts}
 
 
-def _traits(candidates: Sequence[Candidate]) -> list[set[str]]:
-    """The ages and the sexes that descriptions give."""
-    words = {word for candidate in candidates for _, fact in candidate.facts for word in fold(fact.value).split()}
-    return [set(filter(str.isdecimal, words)), {sex for sex, nouns in _SEXES.items() if words & nouns}]
+def _traits(candidates: Sequence[Candidate]) -> names.Traits:
+    return names.traits(fact.value for candidate in candidates for _, fact in candidate.facts)
 
 
 def _supersede_descriptions(
@@ -185,7 +178,7 @@ def _supersede_descriptions(
             and not candidate.reason
             and all(fact.quantity.number == 1 and not fact.further and fact not in survivors for fact in own)
             and not sentences & _sentences([candidate])
-            and all(not a or not b or a & b for a, b in zip(traits, _traits([candidate]), strict=True))
+            and not traits.contradict(_traits([candidate]))
         ):
             candidate.reason = f"also reported as {later[0].role}, which supersedes it"
 

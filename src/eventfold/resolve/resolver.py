@@ -42,7 +42,7 @@ def _role(schema: Schema, types: Sequence[str], name: str) -> Role:
 
 def _by_hierarchy(reports: Sequence[Report], schema: Schema, name: str) -> Settled:
     role_of = partial(_role, schema, [name, *sorted({report.type for report in reports})])
-    when, times = settle_time(reports)
+    when, times = settle_time(reports, schema.type(name).continuing)
     where, places = settle_place(reports, when)
     by_role = fold_entities(reports, role_of)
     for report in reports:

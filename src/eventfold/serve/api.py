@@ -110,29 +110,26 @@ def reading_routes(workspace: Workspace) -> APIRouter:
         """Why the first mentions of two rows were not joined."""
         return _json(workspace.explain(workspace.event(id).mentions[0], workspace.event(other).mentions[0]))
 
-    @router.get("/timeline", **_gives(list[tuple[str, int]]))
+    @router.get("/timeline", **_gives(list[messages.DayCount]))
     def timeline(wanted: Wanted) -> Response:
         """Each day on which rows begin, with their number."""
         with workspace.database.reading() as db:
-            return _json(events.timeline(db, wanted.to_filter()))
+            return _json([messages.DayCount(*row) for row in events.timeline(db, wanted.to_filter())])
 
-    @router.get("/map", **_gives(list[tuple[float, float, int, str]]))
+    @router.get("/map", **_gives(list[messages.Point]))
     def map_points(wanted: Wanted) -> Response:
         """Each place's latitude and longitude, its number of rows, and the id of one of them."""
         with workspace.database.reading() as db:
-            return _json(events.map_points(db, wanted.to_filter()))
+            return _json([messages.Point(*row) for row in events.map_points(db, wanted.to_filter())])
 
     @cache
     def towns() -> bytes:
         found = workspace.pipeline.normaliser.gazetteer.towns(5000)
-        return msgspec.json.encode(
-            [
-                (round(t.latitude or 0, 2), round(t.longitude or 0, 2), t.name if t.population > 50_000 else "")
-                for t in found
-            ]
-        )
+        latitudes, longitudes = [round(t.latitude or 0, 2) for t in found], [round(t.longitude or 0, 2) for t in found]
+        names = [town.name if town.population > 50_000 else "" for town in found]
+        return msgspec.json.encode(messages.Towns(latitudes, longitudes, names))
 
-    @router.get("/towns", **_gives(list[tuple[float, float, str]]))
+    @router.get("/towns", **_gives(messages.Towns))
     def get_towns() -> Response:
         """The gazetteer's towns, largest first, from which the app draws its map."""
         return Response(towns(), media_type="application/json")

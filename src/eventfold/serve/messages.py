@@ -118,6 +118,27 @@ class Overview(Struct):
     types: dict[str, TypeSummary]
 
 
+class DayCount(Struct):
+    day: str
+    events: int
+
+
+class Point(Struct):
+    latitude: float
+    longitude: float
+    events: int
+    #: The id of one of them.
+    event: str
+
+
+class Towns(Struct):
+    """Parallel lists. Only large towns have a name."""
+
+    latitudes: list[float]
+    longitudes: list[float]
+    names: list[str]
+
+
 class NotRead(Struct):
     where: str
     reason: str

@@ -15,6 +15,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.routing import compile_path
 
 from ..errors import EventfoldError, InputError, NotFoundError
 from ..export.report import STATIC as SHARED
@@ -49,6 +50,13 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
 
 
+async def _wrong_method(request: Request, _: Exception) -> JSONResponse:
+    """Starlette's own answer lists the methods of a path's first route only."""
+    paths = request.app.openapi()["paths"].items()
+    methods = (found for path, found in paths if compile_path(path)[0].match(request.scope["path"]))
+    return JSONResponse({"detail": "Method Not Allowed"}, 405, {"Allow": ", ".join(next(methods, ["get"])).upper()})
+
+
 def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     refresher = Refresher(workspace)
 
@@ -66,6 +74,7 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
         app.include_router(router, prefix="/api", responses=errors)
     for kind in (EventfoldError, RequestValidationError, UnicodeError):
         app.add_exception_handler(kind, _refuse)
+    app.add_exception_handler(405, _wrong_method)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/shared", StaticFiles(directory=SHARED))
     app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"), include_in_schema=False)

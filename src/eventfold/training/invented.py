@@ -27,6 +27,10 @@ _GIVEN = [
     "Nadia", "Omar", "Priya", "Rosa", "Samuel",
 ]  # fmt: skip
 _SURNAMES, _HAN_GIVEN, _HAN_FIRMS = "王李张刘陈杨赵周徐孙", "伟芳娜敏静磊洋勇艳杰涛超霞平刚", "恒瑞泰丰盛隆宏远骏驰岚曜"
+_PEOPLE = ["man/男子", "woman/女子", "boy/男孩", "girl/女孩", "34-year-old man/34岁男子", "61-year-old woman/61岁女子"]
+_BUILDINGS = ["factory/工厂", "hotel/酒店", "hospital/医院", "warehouse/仓库", "restaurant/餐厅", "supermarket/超市"]
+#: Days from an event to a report of it.
+_LAGS = [0] * 6 + [1] * 4 + [2, 2, 3, 3, 5, 5, 20, 90]
 _Town = tuple[Site, str]
 
 
@@ -69,7 +73,10 @@ class _Inventor:
             for _ in "ab"
         ]
         firms = ["".join(pick.sample(_HAN_FIRMS, 2)) + "集团" if chinese else word() for _ in "ab"]
-        return dict(zip(("person", "other", "company", "rival"), people + firms, strict=True))
+        described = [pick.choice(_PEOPLE), pick.choice(_BUILDINGS)]
+        return dict(
+            zip(("person", "other", "company", "rival", "who", "site"), people + firms + described, strict=True)
+        )
 
     def story(self) -> _Story:
         pick = self._random
@@ -89,7 +96,7 @@ class _Inventor:
         pick, fresh = self._random, self._names(story.languages == ("zh",))
         neighbours = [town for town in self._towns if town[0].country == story.town[0].country and town != story.town]
         first = self._templates[story.kind][0]
-        has_names = any(f"{{{slot}}}" in first for slot in fresh)
+        has_names = any(f"{{{slot}}}" in first and fresh[slot][-1] != story.names[slot][-1] for slot in fresh)
         # Two firms' deals may share one party, never both.
         kept = (
             {"company": story.names["company"]}
@@ -101,7 +108,8 @@ class _Inventor:
         if change in ("place", "both"):
             other = replace(other, town=pick.choice(neighbours or self._towns))
         if change in ("date", "both"):
-            other = replace(other, day=story.day + timedelta(pick.choice([2, 3, 3, 5, 8, 15, 40, 200])))
+            gaps = [15, 25, 40, 200] + [2, 3, 3, 5, 8] * (story.kind != "protest")
+            other = replace(other, day=story.day + timedelta(pick.choice(gaps)))
         return other
 
     def _date(self, day: date, published: date | None, chinese: bool) -> str:
@@ -117,28 +125,34 @@ class _Inventor:
             options.append((("今天，", "昨天，") if chinese else (" today", " yesterday"))[lag])
         return pick.choice(options) if pick.random() < 0.8 else ""
 
+    def _text(self, story: _Story, template: str, published: date | None) -> str:
+        pick, chinese = self._random, bool(HAN.search(template))
+        headlines = [t[1:] for t in self._templates[story.kind] if t[0] == "#" and bool(HAN.search(t)) == chinese]
+        if headlines and template[0] != "?" and pick.random() < 0.3:
+            template = f"{pick.choice(headlines)}\n{template}"
+        names = {slot: name.split("/")[chinese] if "/" in name else name for slot, name in story.names.items()}
+        if pick.random() < 0.25:
+            names["person"] = names["person"].rpartition(" ")[2]
+        site, han = story.town
+        at = f"在{han}" if chinese else f" {pick.choice(['in', 'in', 'near'])} {site.name}"
+        on = self._date(story.day, published, chinese)
+        return template.removeprefix("?").format(**names, n=story.count, at=at if pick.random() < 0.9 else "", on=on)
+
     def reports(self, story: _Story, name: str) -> list[Document]:
-        pick, documents, count = self._random, [], story.count
-        dated = pick.random() < 0.8
-        for n, lag in enumerate(
-            sorted(pick.choices([0] * 6 + [1] * 4 + [2, 2, 3, 3, 5, 5, 20, 90], k=pick.randint(1, 4)))
-        ):
+        pick, documents = self._random, []
+        dated, fields = pick.random() < 0.8, {"story": name, "type": story.kind.split()[0]}
+        for n, lag in enumerate(sorted(pick.choices(_LAGS, k=pick.randint(1, 4)))):
             chinese = pick.choice(story.languages) == "zh"
-            template = pick.choice([t for t in self._templates[story.kind] if bool(HAN.search(t)) == chinese])
-            if template.startswith("?"):
-                template, lag = template[1:], -pick.choice([3, 10, 30, 60, 120, 250])
-            published = story.day + timedelta(lag) if dated and pick.random() < 0.93 else None
+            templates = [t for t in self._templates[story.kind] if t[0] != "#" and bool(HAN.search(t)) == chinese]
+            template = pick.choice(templates)
+            if template[0] == "?":
+                lag = -pick.choice([3, 10, 30, 60, 120, 250])
             if n and story.kind.startswith(("attack", "accident", "disaster", "fire")) and pick.random() < 0.5:
-                count += pick.randint(1, 2 * count)
-            names = dict(story.names)
-            if pick.random() < 0.25:
-                names["person"] = names["person"].rpartition(" ")[2]
-            site, han = story.town
-            at = f"在{han}" if chinese else f" {pick.choice(['in', 'in', 'near'])} {site.name}"
-            text = template.format(
-                **names, n=count, at=at if pick.random() < 0.9 else "", on=self._date(story.day, published, chinese)
-            )
-            fields = {"story": name, "type": story.kind.split()[0]}
+                story = replace(story, count=story.count + pick.randint(1, 2 * story.count))
+            if n and story.kind == "protest":
+                story = replace(story, day=story.day + timedelta(pick.choice([0, 0, 1, 1, 2])))
+            published = story.day + timedelta(lag) if dated and pick.random() < 0.93 else None
+            text = self._text(story, template, published)
             documents.append(Document(f"{name}-{n}", text, str(published) if published else None, fields=fields))
         return documents
 

@@ -21,8 +21,8 @@ from .calibrate import calibrate, fit_logistic
 from .link_data import Examples, default_examples, held_out_examples
 from .link_network import fit_network
 
-#: Chosen on the news corpus's dev split: lower joins more within a document, and wrong merges pass 3%.
-WITHIN = 0.4
+#: Chosen on the news corpus's dev split: lower doubles the wrong merges in Chinese.
+WITHIN = 0.5
 _THRESHOLDS = (0.6, 0.5, 0.4, 0.3)
 
 

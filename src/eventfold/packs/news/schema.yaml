@@ -76,7 +76,7 @@ types:
   investigation: {category: other, extended: true, roles: [investigator, subject, time, place]}
   arrest: {category: other, roles: [suspect, authority, offense, time, place]}
   charge: {category: other, roles: [defendant, prosecutor, offense, time, place]}
-  trial: {category: other, extended: true, roles: [defendant, court, offense, time, place]}
+  trial: {category: other, continuing: true, roles: [defendant, court, offense, time, place]}
   conviction: {category: other, roles: [defendant, court, offense, time, place]}
   acquittal: {category: other, roles: [defendant, court, offense, time, place]}
   sentence: {category: other, roles: [defendant, court, penalty, offense, time, place]}
@@ -85,7 +85,7 @@ types:
   lawsuit: {category: other, roles: [plaintiff, defendant, claim, time, place]}
   ruling: {category: other, roles: [court, subject, time, place]}
   election: {category: election, roles: [winner, loser, candidate, office, time, place]}
-  protest: {category: general, roles: [protester, target, killed, injured, time, place]}
+  protest: {category: general, continuing: true, roles: [protester, target, killed, injured, time, place]}
   meeting: {category: general, roles: [participant, time, place]}
   agreement: {category: general, roles: [party, subject, time, place]}
   sanction: {category: general, roles: [authority, target, time, place]}

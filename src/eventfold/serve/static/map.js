@@ -5,9 +5,9 @@ let townsLoaded;
 const mercator = (latitude) => -Math.asinh(Math.tan((Math.max(-80, Math.min(80, latitude)) * Math.PI) / 180)) * (180 / Math.PI);
 
 export async function drawMap(wanted, narrow) {
-  townsLoaded ??= api("towns").then((towns) => towns.map(([latitude, longitude, name]) => [longitude, mercator(latitude), name]));
+  townsLoaded ??= api("towns").then(({ latitudes, longitudes, names }) => names.map((name, n) => [longitudes[n], mercator(latitudes[n]), name]));
   const [towns, found] = await Promise.all([townsLoaded, api(`map?${query(wanted)}`)]);
-  const points = found.map(([latitude, longitude, count, id]) => ({ x: longitude, y: mercator(latitude), count, id }));
+  const points = found.map(({ latitude, longitude, events: count, event: id }) => ({ x: longitude, y: mercator(latitude), count, id }));
   const canvas = el("canvas", { tabindex: 0, role: "img", "aria-label": `A map of ${plural(points.length, "place")}` });
   let view, width, height, marks = [], frame;
 

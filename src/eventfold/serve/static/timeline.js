@@ -15,11 +15,11 @@ function periods(first, last, length) {
 export async function drawTimeline(wanted, narrow) {
   const days = await api(`timeline?${query(wanted)}`);
   if (!days.length) return el("p", { class: "empty" }, "None of these events has a date.");
-  const [first, last] = [days[0][0], days.at(-1)[0]];
+  const [first, last] = [days[0].day, days.at(-1).day];
   const span = (new Date(last) - new Date(first)) / 864e5;
   const length = span < 100 ? 10 : span < 3000 ? 7 : 4;
   const counts = new Map();
-  for (const [day, count] of days) counts.set(day.slice(0, length), (counts.get(day.slice(0, length)) ?? 0) + count);
+  for (const { day, events: count } of days) counts.set(day.slice(0, length), (counts.get(day.slice(0, length)) ?? 0) + count);
   // Over centuries, empty years would crowd out the rest.
   const names = span > 40000 ? [...counts.keys()] : periods(first, last, length);
   const most = Math.max(...counts.values());
