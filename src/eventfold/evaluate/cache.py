@@ -19,12 +19,14 @@ from ..records import AnnotatedDocument, Document, Mention
 from ..text import digest
 
 #: Scores are stored through this slope, which keeps large logits apart, so that the cache outlives a new calibration.
-_FLAT = 0.1
+_SLOPE = 0.1
+FLAT = Calibration((_SLOPE, 0), (_SLOPE, 0))
 
 
-def _logit(score: float | None) -> float:
+def logit_of(score: float | None) -> float:
+    """The logit behind a score that was made with the `FLAT` calibration."""
     clipped = min(max(score or 0.0, 1e-3), 1 - 1e-3)
-    return math.log(clipped / (1 - clipped)) / _FLAT
+    return math.log(clipped / (1 - clipped)) / _SLOPE
 
 
 class CachedExtractor:
@@ -35,7 +37,7 @@ class CachedExtractor:
         self._loaded: Extractor | None = None
 
     def _extractor(self) -> Extractor:
-        flat = msgspec.structs.replace(self.pack.manifest, calibration=Calibration((_FLAT, 0), (_FLAT, 0)))
+        flat = msgspec.structs.replace(self.pack.manifest, calibration=FLAT)
         self._loaded = self._loaded or Extractor(flat, self.pack.schema, load_engine(self.pack, self._precision))
         return self._loaded
 
@@ -51,9 +53,9 @@ class CachedExtractor:
         found = msgspec.msgpack.decode(stored, type=list[list[Mention]])
         calibration = self.pack.manifest.calibration
         for mention in (mention for mentions in found for mention in mentions):
-            mention.score = mention.score and self._score(_logit(mention.score), calibration.trigger)
+            mention.score = mention.score and self._score(logit_of(mention.score), calibration.trigger)
             for argument in mention.args:
-                argument.score = self._score(_logit(argument.score), calibration.argument)
+                argument.score = self._score(logit_of(argument.score), calibration.argument)
         return [AnnotatedDocument(document, mentions) for document, mentions in zip(documents, found, strict=True)]
 
     def extract(self, documents: Sequence[Document]) -> list[AnnotatedDocument]:

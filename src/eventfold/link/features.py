@@ -120,7 +120,8 @@ def _arguments(a: Profile, b: Profile) -> list[float]:
     named = sorted(_log(3 * len(p.argument_names)) for p in (a, b))
     return [
         min(agree, 3) / 2, min(differ, 3) / 2, moved, counts_agree, counts_differ, cosine(a.arguments, b.arguments),
-        _overlap(a.roles, b.roles), cosine(a.argument_names, b.argument_names), min(unlike, 2) / 2, traits_differ, *named,
+        _overlap(a.roles, b.roles), cosine(a.argument_names, b.argument_names), min(unlike, 2) / 2, traits_differ,
+        *named,
     ]  # fmt: skip
 
 

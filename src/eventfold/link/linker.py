@@ -169,8 +169,8 @@ def _evidence(a: Profile, b: Profile, features: dict[str, float]) -> list[str]:
         lines.append(f"places {verb} ({', '.join(dict.fromkeys([a.where.name, b.where.name]))})")
     for feature, line in (
         ("names_agree", "a name in the same role"), ("names_differ", "different names in one role"),
-        ("traits_differ", "people of another age or sex"), ("counts_agree", "the same figure"), ("counts_differ", "different figures"),
-        ("copies", "one is a copy of the other"),
+        ("traits_differ", "people of another age or sex"), ("counts_agree", "the same figure"),
+        ("counts_differ", "different figures"), ("copies", "one is a copy of the other"),
     ):  # fmt: skip
         if feature in features:
             lines.append(line)

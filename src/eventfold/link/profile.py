@@ -82,8 +82,8 @@ class Profile:
 
     __slots__ = (
         "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near",
-        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "traits", "triggers", "type", "vector", "when",
-        "where",
+        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "traits", "triggers", "type", "vector",
+        "when", "where",
     )  # fmt: skip
 
     def __init__(self, reports: Sequence[Report], context: Context) -> None:

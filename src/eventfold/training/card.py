@@ -35,5 +35,5 @@ def model_card(
     rows = (
         f"| {name} | {100 * s.precision:.1f} | {100 * s.recall:.1f} | {100 * s.f1:.1f} |" for name, s in scores.items()
     )
-    note = "On the dev documents, on the int8 path. They also chose the epoch, so new text will score somewhat lower."
+    note = "On the dev documents, in int8. They also chose the epoch and thresholds, so new text will score lower."
     return "\n".join([*lines, note, "", "| score | precision | recall | F1 |", "|---|---|---|---|", *rows, ""])

@@ -8,19 +8,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import torch
 from safetensors.torch import load_file, save
 
-from ..errors import InputError
+from ..errors import InputError, StoreError
 from ..evaluate.scores import Score, argument_scores, extraction_scores
 from ..extract.engine import load_engine
 from ..extract.extractor import Extractor
 from ..extract.hub import fetch
 from ..extract.windows import Tokenizer
 from ..link.model import GENERAL, LinkModel
-from ..model.adapter import torch_engine, trainable_linker
+from ..model.adapter import torch_engine, trainable_linker, trained_weights
 from ..model.packing import finish_pack, load_backbone
 from ..pack import LINK, MANIFEST, SCHEMA, WEIGHTS, HubModel, Manifest, Pack, write_manifest
 from ..pipeline import Pipeline
@@ -28,7 +29,7 @@ from ..progress import say
 from ..records import AnnotatedDocument
 from ..schema import Schema, parse_schema
 from ..text import digest
-from .batches import Batcher
+from .batches import Batcher, Example
 from .calibrate import calibrate
 from .card import model_card
 from .link import WITHIN, install_link_model
@@ -36,6 +37,7 @@ from .link_data import held_out_examples
 from .loop import choose_hardware, fit
 from .losses import linker_loss
 from .schemas import infer_schema
+from .thresholds import balance
 
 #: With no number of epochs given, training reads about this many tokens: seven minutes on two cores.
 _TOKEN_BUDGET = 400_000
@@ -117,6 +119,68 @@ def _check(train: Sequence[AnnotatedDocument], dev: Sequence[AnnotatedDocument],
         raise InputError(f"{', '.join(bare[:5])}: an event has no trigger. Mark the word that names each event.")
 
 
+class _Job(NamedTuple):
+    train: Sequence[AnnotatedDocument]
+    dev: Sequence[AnnotatedDocument]
+    manifest: Manifest
+    schema: Schema
+    recipe: Recipe
+
+
+def _plan(batcher: Batcher, recipe: Recipe) -> list[list[list[Example]]]:
+    """The batches of each epoch."""
+    first = batcher.epoch(f"{recipe.seed}/0", recipe.batch_tokens, skip_empty=recipe.given_triggers)
+    for what, count in (+batcher.unreachable).items():
+        say(f"The model cannot learn {count:,} {what}.")
+    size = sum(len(example.ids) for batch in first for example in batch)
+    count = recipe.epochs or min(30, max(3, _TOKEN_BUDGET // size))
+    say(f"Training on {size:,} tokens for {count} epochs")
+    # A few dozen sentences still need enough steps to learn from.
+    batch_tokens = max(60, min(recipe.batch_tokens, size * count // 150))
+    return [batcher.epoch(f"{recipe.seed}/{n}", batch_tokens, skip_empty=recipe.given_triggers) for n in range(count)]
+
+
+def _learn(job: _Job, base: Pack, checkpoint: Path) -> tuple[dict[str, torch.Tensor], str]:
+    """The trained weights, and which epoch they are from."""
+    train, dev, manifest, schema, recipe = job
+    hardware = choose_hardware(recipe.device)
+    torch.manual_seed(recipe.seed)
+    start = None if recipe.backbone else (base.manifest.types, load_file(base.folder / WEIGHTS))
+    backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
+    words = backbone.embeddings.word_embeddings.weight.detach().numpy()
+    linker = trainable_linker(backbone, manifest.types, manifest.lora_scale, hardware.dtype, start).to(hardware.device)
+    batcher, engine = (
+        Batcher(train, manifest, schema, tokenizer, words),
+        torch_engine(linker, tokenizer, words, hardware.dtype),
+    )
+    scorer, epochs = Extractor(manifest, schema, engine, workers=1), _plan(batcher, recipe)
+
+    def loss(batch: list[Example]) -> torch.Tensor:
+        return linker_loss(linker, batcher.tensors(batch, hardware.device))
+
+    def score() -> float:
+        return sum(found.f1 for found in score_extractor(scorer, dev, recipe.given_triggers).values()) / 2
+
+    best = fit(linker, epochs, loss, score if dev else None, hardware=hardware, rate=recipe.rate, checkpoint=checkpoint)
+    linker.load_state_dict(best.weights, strict=False)
+    if dev and not recipe.given_triggers:
+        balance(linker, manifest, schema, engine, dev)
+    return trained_weights(linker), f"{best.epoch} of {len(epochs)}"
+
+
+def _complete(job: _Job, folder: Path) -> dict[str, Score]:
+    """Make a pack of a folder with weights and a schema, and score it."""
+    train, dev, manifest, schema, recipe = job
+    finish_pack(folder, manifest, [a.text[:2000] for a in random.Random(0).sample(list(train), min(len(train), 24))])
+    pack, scores = Pack(folder), {}
+    if dev:
+        scores = score_extractor(Extractor(pack.manifest, schema, load_engine(pack)), dev, recipe.given_triggers)
+        pack.manifest.calibration = calibrate(pack, dev)
+        write_manifest(folder, pack.manifest)
+    _add_link_model(folder, train, dev)
+    return scores
+
+
 def train_pack(
     train: Sequence[AnnotatedDocument],
     out: Path,
@@ -126,81 +190,37 @@ def train_pack(
     recipe: Recipe | None = None,
 ) -> dict[str, Score]:
     """Returns the dev scores on the int8 path. Run again after an interruption, it resumes."""
-    recipe, out = recipe or Recipe(), out.resolve()
-    base, hardware = Pack(recipe.base), choose_hardware(recipe.device)
+    recipe, out, everything = recipe or Recipe(), out.resolve(), [*train, *(dev or [])]
+    base = Pack(recipe.base)
     _check(train, dev or [], out)
-    schema_source = schema_source or infer_schema([*train, *(dev or [])], base.schema)
+    schema_source = schema_source or infer_schema(everything, base.schema)
     schema = parse_schema(schema_source, "the schema")
-    for mention in (mention for annotated in (*train, *(dev or [])) for mention in annotated.events):
+    for mention in (mention for annotated in everything for mention in annotated.events):
         for argument in mention.args:
             argument.role = schema.role_name(mention.type, argument.role)
     train, dev = (train, dev) if dev is not None else hold_out(train, recipe.seed)
-    manifest = _manifest(out.name, recipe, base, schema, train)
-
-    torch.manual_seed(recipe.seed)
-    start = None if recipe.backbone else (base.manifest.types, load_file(base.folder / WEIGHTS))
-    backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
-    words = backbone.embeddings.word_embeddings.weight.detach().numpy()
-    linker = trainable_linker(backbone, manifest.types, manifest.lora_scale, hardware.dtype, start).to(hardware.device)
-    batcher = Batcher(train, manifest, schema, tokenizer, words)
-    epochs = [batcher.epoch(f"{recipe.seed}/0", recipe.batch_tokens, skip_empty=recipe.given_triggers)]
-    for what, count in (+batcher.unreachable).items():
-        say(f"The model cannot learn {count:,} {what}.")
-    size = sum(len(example.ids) for batch in epochs[0] for example in batch)
-    count = recipe.epochs or min(30, max(3, _TOKEN_BUDGET // size))
-    # A few dozen sentences still need enough steps to learn from.
-    batch_tokens = max(60, min(recipe.batch_tokens, size * count // 150))
-    epochs = [batcher.epoch(f"{recipe.seed}/{n}", batch_tokens, skip_empty=recipe.given_triggers) for n in range(count)]
+    job = _Job(train, dev, _manifest(out.name, recipe, base, schema, train), schema, recipe)
 
     data = msgspec.json.encode([[annotated.to_dict() for annotated in side] for side in (train, dev)])
-    key = digest(data, schema_source, recipe, base.encoder_key, length=8)
     work = out.with_name(f".{out.name}.training")
-    work.mkdir(parents=True, exist_ok=True)
-    scorer = Extractor(
-        manifest, schema, torch_engine(linker, tokenizer, words, hardware.dtype), workers=1, batch_tokens=2000
-    )
-
-    def score() -> float:
-        return sum(found.f1 for found in score_extractor(scorer, dev, recipe.given_triggers).values()) / 2
-
-    say(
-        f"Training on {len(train):,} documents ({size:,} tokens) for {count} epochs on the "
-        f"{hardware.device.type.upper()}"
-    )
-    outcome = fit(
-        linker,
-        epochs,
-        lambda batch: linker_loss(linker, batcher.tensors(batch, hardware.device)),
-        score if dev else None,
-        hardware=hardware,
-        rate=recipe.rate,
-        checkpoint=work / f"checkpoint-{key}.pt",
-    )
-
-    say("Writing the pack")
-    folder = work / "pack"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    (folder / SCHEMA).write_bytes(schema_source)
-    (folder / WEIGHTS).write_bytes(save({name: weight.half() for name, weight in outcome.weights.items()}))
-    finish_pack(folder, manifest, [a.text[:2000] for a in random.Random(0).sample(list(train), min(len(train), 24))])
-    pack, scores = Pack(folder), {}
-    if dev:
-        scores = score_extractor(Extractor(pack.manifest, schema, load_engine(pack)), dev, recipe.given_triggers)
-        pack.manifest.calibration = calibrate(pack, dev)
-        write_manifest(folder, pack.manifest)
-    _add_link_model(folder, train, dev)
-    settings = {
-        "started from": "the bare backbone" if recipe.backbone else f"the pack {base.manifest.name}",
-        "epoch": f"{outcome.epoch} of {count}",
-        "seed": recipe.seed,
-        "learning rate": recipe.rate,
-        "dev documents": len(dev),
-    }
-    (folder / "README.md").write_text(model_card(manifest, train, settings, scores), encoding="utf-8")
-    out.mkdir(exist_ok=True)
-    (out / LINK).unlink(missing_ok=True)
-    for path in sorted(folder.iterdir(), key=lambda path: path.name == MANIFEST):
-        path.replace(out / path.name)
-    shutil.rmtree(work)
+    folder, checkpoint = work / "pack", work / f"checkpoint-{digest(data, schema_source, recipe, base.encoder_key)}.pt"
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        weights, epoch = _learn(job, base, checkpoint)
+        say("Writing the pack")
+        (folder / SCHEMA).write_bytes(schema_source)
+        (folder / WEIGHTS).write_bytes(save({name: weight.half() for name, weight in weights.items()}))
+        scores = _complete(job, folder)
+        origin = "the bare backbone" if recipe.backbone else f"the pack {base.manifest.name}"
+        settings = {"started from": origin, "epoch": epoch, "seed": recipe.seed, "learning rate": recipe.rate}
+        card = model_card(job.manifest, train, settings | {"dev documents": len(dev)}, scores)
+        (folder / "README.md").write_text(card, encoding="utf-8")
+        out.mkdir(exist_ok=True)
+        (out / LINK).unlink(missing_ok=True)
+        for path in sorted(folder.iterdir(), key=lambda path: path.name == MANIFEST):
+            path.replace(out / path.name)
+        shutil.rmtree(work)
+    except OSError as error:
+        raise StoreError(f"cannot write the pack {out}: {error.strerror}. Fix that and run it again.") from error
     return scores

@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from eventfold.schema import parse_schema
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8"))
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda code: "")
+def test_an_example_prints_what_its_comment_says(code, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"(?m)^# (.*)", code)
+
+
+def test_the_example_schema():
+    (source,) = blocks(ROOT / "docs/models.md", "yaml")
+    assert parse_schema(source.encode(), "x").role("recall", "units").kind == "count"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), target
+        if heading:
+            assert heading in [h.lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))]
