@@ -32,4 +32,5 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), target
         if heading:
-            assert heading in [h.lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))]
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert heading in [found.lower().replace(" ", "-") for found in headings]

@@ -32,7 +32,7 @@ def test_spellings_of_one_name(rows):
 
 
 def test_the_same_words_about_two_companies(rows):
-    found = rows("acquisition", "Quillmere bought Ardena. Quillmere bought Bolvik.")
+    found = rows("acquisition", "Halvorn acquired Ardena. Halvorn acquired Bolvik.")
     assert [values(event, "acquired") for event in found] == [[("Ardena", None)], [("Bolvik", None)]]
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import dropwhile
+from itertools import takewhile
 
 import regex
 
@@ -16,6 +16,7 @@ from ..text import HAN, Sentences, fold, readable, squeeze
 from . import dates, names, quantities
 from .copies import mark_copies
 from .datelines import find_datelines
+from .expressions import parse
 from .facts import Article, Fact, Report
 from .gazetteer import Gazetteer
 from .places import PlaceReader, Where
@@ -39,6 +40,10 @@ _REVISES = regex.compile(
 )
 _CAPITALISED_RUN = regex.compile(r"\b\p{Lu}\p{Ll}[\p{L}\p{M}-]*+(?: (?:\p{Lu}\. )?\p{Lu}[\p{L}\p{M}-]++)+")
 _NEAR = 60
+
+
+def _is_name_word(word: regex.Match[str]) -> bool:
+    return word[0].endswith(".") or (names.is_named(word[0], False) and not parse(word[0]))
 
 
 class Normaliser:
@@ -156,8 +161,8 @@ class _Reading:
         """For each surname, where the text first gives it with each first name."""
         found: dict[str, dict[str, Span]] = defaultdict(dict)
         for run in _CAPITALISED_RUN.finditer(self._text):
-            words = list(dropwhile(lambda word: not names.is_named(word[0], False), regex.finditer(r"\S+", run[0])))
-            if 2 <= len(words) <= 3 and not self._places.is_known(words[0][0]):
+            words = list(takewhile(_is_name_word, regex.finditer(r"(?r)\S+", run[0])))[::-1]
+            if 2 <= len(words) <= 3 and not words[0][0].endswith(".") and not self._places.is_known(words[0][0]):
                 found[words[-1][0]].setdefault(words[0][0], (run.start() + words[0].start(), run.end()))
         return found
 

@@ -82,7 +82,9 @@ def _fold_descriptions(candidates: list[Candidate], reports: Sequence[Report]) -
     if len(named) != 1:
         return candidates
     role = named[0].role
-    listed = {fact for report in reports if len(own := [f for f in report.facts if f.role == role]) > 1 for fact in own}
+    # A description that stands beside another value in one sentence is of someone else.
+    pairs = (pair for report in reports for pair in permutations([f for f in report.facts if f.role == role], 2))
+    listed = {fact for fact, other in pairs if fact.sentence == other.sentence}
     several = any((fact.quantity.number or 0) > 1 for candidate in candidates for _, fact in candidate.facts)
     kept = []
     for candidate in candidates:
