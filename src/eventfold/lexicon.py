@@ -6,7 +6,7 @@ They are fixed, and not counted on the user's documents, so that adding a docume
 from __future__ import annotations
 
 import gzip
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import regex
@@ -35,6 +35,7 @@ def terms(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=1 << 17)
 def stem(term: str) -> str:
     return _ENDING.sub("", term)
 

@@ -311,6 +311,8 @@ class Workspace:
         """Write the rows in the format that the file's name ends with, or the training data as JSON Lines."""
         if not training:
             return self.events(**wanted).export(path)
+        if Path(path).suffix.casefold() != ".jsonl":
+            raise InputError(f"training data is JSON Lines. End the name {Path(path).name!r} with .jsonl.")
         if not (found := self.training_data()):
             raise InputError("no document is fully reviewed yet. Accept or reject every event of a document first.")
         with replacing(Path(path)) as partial:

@@ -98,7 +98,7 @@ def test_corrections_survive_a_new_model(workspace, scripted):
 def test_corrections_follow_their_text_when_a_document_is_edited(workspace, scripted):
     ids = correct_in_every_way(workspace)
     workspace.add([scripted.mark("Updated at noon. " + STORY[name][0], id=name, date=STORY[name][1]) for name in "cde"])
-    assert_they_hold(workspace, ids[0], workspace.events(document="e")[0].id)
+    assert_they_hold(workspace, *ids)
 
 
 def test_applying_corrections_one_by_one_equals_making_the_table_again(workspace):

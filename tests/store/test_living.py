@@ -35,6 +35,13 @@ def test_documents_added_in_parts_give_the_same_rows_and_ids_last(tmp_path, work
     assert parts.events()[0].id == first.id != workspace.events()[0].id
 
 
+def test_an_id_does_not_pass_to_another_event_at_the_same_offset(workspace, scripted):
+    old = workspace.events(document="d")[0].id
+    workspace.add([scripted.mark("A store [!fire:burned] down in [place:Quito].", id="d")])
+    with pytest.raises(NotFoundError, match="no longer reported"):
+        workspace.event(old)
+
+
 def test_a_file_of_the_same_name_in_another_folder_replaces_nothing(tmp_path, workspace, scripted):
     for name in "ad":
         (tmp_path / name).mkdir()

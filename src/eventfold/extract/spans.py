@@ -13,6 +13,7 @@ _LEADING = regex.compile(r"[\s\p{Cc}\p{Cf},;:!?，。；：、！？)\]）】”
 _TRAILING = regex.compile(r"(?r)[\s\p{Cc}\u200b\ufeff,;:，。；：、！？(\[（【“—–-]+|(?<=[\d)%”\"])\.+")
 _LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]\p{M}*|\p{M}")
 _PAIRS = list(zip('([（【“《「"', ')]）】”》」"', strict=True))
+_SUBSTANCE = regex.compile(r"[\w\p{S}]")
 _LONGEST_WORD = 24
 
 
@@ -91,6 +92,6 @@ def mend(text: str, start: int, end: int) -> Span | None:
         end = trailing.start()
     if start < end:
         start, end = _balanced(text, *_whole_words(text, start, end))
-    if not regex.search(r"[\w\p{S}]", text[start:end]):
+    if not _SUBSTANCE.search(text, start, end):
         return None
     return _whole_characters(text, start, end)

@@ -32,7 +32,8 @@ def bag(found: Iterable[str], limit: int = 60) -> Bag:
     weights: Bag = {}
     for term, count in Counter(found).items():
         if (weight := rarity(term) - 2) > 0:
-            weights[stem(term)] = max(weights.get(stem(term), 0), weight * (1 + math.log(count)))
+            key = stem(term)
+            weights[key] = max(weights.get(key, 0), weight * (1 + math.log(count)))
     kept = sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:limit]
     norm = math.sqrt(sum(weight**2 for _, weight in kept))
     return {term: weight / norm for term, weight in kept}

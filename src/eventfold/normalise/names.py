@@ -100,6 +100,7 @@ def _words(value: str, named: bool) -> tuple[str, ...]:
     return tuple([word for n, word in enumerate(kept) if len(word) > 1 or not named or n == len(kept) - 1] or words)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_named(value: str, capitals_tell: bool) -> bool:
     """`capitals_tell` is false at the start of a sentence and in a headline, where any word may have one."""
     if HAN.search(value):

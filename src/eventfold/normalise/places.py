@@ -47,6 +47,9 @@ _LOCAL = regex.compile(
 )
 _SETTING_REACH = 3000
 _LONGEST_HAN_NAME = 12
+_IN_FULL = {"st": "saint", "ft": "fort"}
+_POSSESSIVE = regex.compile(r"['’]s\b")
+_TRAILING = regex.compile(rf", ({_NAME.pattern})")
 _SPECIFICITY = {None: 0, "country": 1, "region": 2, "district": 3, "town": 4}
 
 
@@ -114,12 +117,8 @@ class PlaceReader:
         return fold(name) in self._gazetteer.major and max(self._sites(fold(name)).values(), default=0) > 5.5
 
     def _lookup(self, key: str, kind: str = "") -> _Part:
-        for spelling in (
-            key,
-            regex.sub(r"^st ", "saint ", key),
-            regex.sub(r"^ft ", "fort ", key),
-            _DIRECTION.sub("", key),
-        ):
+        first, _, rest = key.partition(" ")
+        for spelling in (key, f"{_IN_FULL.get(first, first)} {rest}", _DIRECTION.sub("", key)):
             if sites := self._sites(spelling, kind):
                 return _Part(spelling, sites)
         if (suffix := KIND.search(key)) and (sites := self._sites(short := key[: suffix.start()], suffix[0])):
@@ -201,7 +200,7 @@ class PlaceReader:
     def _names_in_text(self) -> Iterator[str]:
         major = self._gazetteer.major
         for found in _NAME.finditer(self._text):
-            words = fold(regex.sub(r"['’]s\b", "", found[0])).split()
+            words = fold(_POSSESSIVE.sub("", found[0])).split()
             runs = (
                 " ".join(words[a:b]) for a in (0, 1) for b in range(len(words), a, -1) if a == 0 or is_common(words[0])
             )
@@ -213,7 +212,7 @@ class PlaceReader:
                 found.end() - 1 : found.end() + 1
             ].count("."):
                 yield f", {''.join(words)}"
-        for run in regex.findall(r"\p{Han}{2,}", simplify(self._text)):
+        for run in () if self._text.isascii() else regex.findall(r"\p{Han}{2,}", simplify(self._text)):
             yield from (
                 run[n : n + size] for n in range(len(run) - 1) for size in (2, 3, 4, 5) if run[n : n + size] in major
             )
@@ -295,7 +294,7 @@ class PlaceReader:
     def __call__(self, value: str, after: str = "") -> Where:
         """`after` is the text that follows the phrase, which may go on with ", Texas"."""
         name = squeeze(value)
-        trailing = regex.match(rf", ({_NAME.pattern})", after)
+        trailing = _TRAILING.match(after)
         phrase = f"{name}, {trailing[1]}" if trailing else name
         if phrase not in self._known:
             own, parts = self._parts(name), self._parts(phrase)

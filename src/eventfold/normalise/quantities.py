@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -127,6 +127,7 @@ def is_vague(value: str) -> bool:
     return bool(_VAGUE.search(_plain(value)))
 
 
+@lru_cache(maxsize=1 << 14)
 def head_noun(text: str) -> str:
     """The word that a lower-case English phrase is about: its last before any preposition."""
     phrase = regex.split(r"[,(]| (?:of|from|in|on|at|with|who|that|aged|named|aboard) ", text)[0]

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from ..read import Unreadable, other_id
-from ..records import AnnotatedDocument, Document, Mention
+from ..records import AnnotatedDocument, Citation, Document, Mention
 from ..text import digest
+from .corrections import Anchor
 from .database import LISTED, as_json
 
 Change = Literal["new", "changed", "unchanged"]
@@ -24,6 +25,14 @@ class Listing(NamedTuple):
     date: str | None
     events: int
     copy_of: str | None
+
+
+def _follow_edit(db: sqlite3.Connection, old: Document, new: Document) -> None:
+    """Move each id with its mention. One whose mention is gone must not pass to whatever now stands in that place."""
+    for name, start, end in db.execute("SELECT id, start, end FROM ids WHERE document = ?", (old.id,)).fetchall():
+        at = Anchor.at(Citation(old.id, start, end, ""), old.text).locate(new.text) if end else None
+        db.execute("UPDATE ids SET start = ?, end = ? WHERE id = ?", (at.start if at else 0, at.end if at else 0, name))
+    db.execute("DELETE FROM links WHERE document = ?", (old.id,))
 
 
 def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
@@ -49,9 +58,11 @@ def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
         "UPDATE documents SET content = ?, origin = ?, document = ? WHERE id = ?",
         (content, document.origin, encoded, document.id),
     )
+    old = _DOCUMENT.decode(known[2])
     if known[0] != content:
         db.execute("UPDATE documents SET extractor = NULL, mentions = NULL WHERE id = ?", (document.id,))
-    moved = msgspec.structs.replace(_DOCUMENT.decode(known[2]), origin=document.origin) == document
+        _follow_edit(db, old, document)
+    moved = msgspec.structs.replace(old, origin=document.origin) == document
     return document.id, "unchanged" if moved else "changed"
 
 
