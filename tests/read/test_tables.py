@@ -3,6 +3,7 @@ import io
 import json
 import re
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pandas
@@ -87,6 +88,7 @@ def test_date_spellings(spelling, iso):
         ("x.csv", "text,body\na,b\n", "x.csv, line 2", "--text-field"),
         ("x.csv", "text,text\na,b\n", "x.csv, line 2", "--text-field"),
         ("x.csv", "words,when\na,b\n", "x.csv", "'words', 'when'.*--text-field"),
+        ("x.csv", "kind,words\narticle,a\narticle,b\n", "x.csv", "'kind', 'words'.*--text-field"),
         ("x.csv", "id,text\n1,one, two\n", "x.csv, line 2", "in quotes"),
         ("x.csv", 'id,text\n1,"one\n2,two\n', "x.csv", "from line 2"),
         ("x.jsonl", '{"words": "a"}\n{"words": "b"}', "x.jsonl, line 1 and 1 more", "--text-field"),
@@ -95,7 +97,7 @@ def test_date_spellings(spelling, iso):
         ("x.xlsx", "not a workbook", "x.xlsx", "damaged"),
         ("x.doc", "", "x.doc", "does not read .doc"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_one_message_names_the_place_and_the_remedy(name, data, where, remedy):
     (problem,) = items(data, name)
@@ -145,6 +147,20 @@ def test_a_cover_sheet_is_no_document_but_prose_is_never_passed_over():
     assert rows(workbook([["Exported in March"]], [["text"], ["one"]]), "x.xlsx") == [("x.xlsx#1", "one", None)]
     _, problem = items(workbook([["text"], ["one"]], [["words"], ["long " * 50]]), "x.xlsx")
     assert problem.where == "x.xlsx/S1"
+
+
+@pytest.mark.parametrize(
+    ("piped", "texts"),
+    [
+        ("id;text\n1;a\n2;b\n", ["a", "b"]),
+        ('["a", "b"]', ["a", "b"]),
+        ("Summary\na\n", ["Summary\na\n"]),
+        ("[Wire] a", ["[Wire] a"]),
+    ],
+)
+def test_standard_input(monkeypatch, piped, texts):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    assert [document.text for document in read([Path("-")])] == texts
 
 
 def test_an_unquoted_tsv_may_open_a_cell_with_a_quotation():

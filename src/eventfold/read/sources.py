@@ -194,7 +194,7 @@ def _read_stdin(options: ReadOptions) -> Iterator[Item]:
         rows: Iterable[Row | Unreadable] = [Row({"text": text}, name, None)]
         if regex.match(r'\s*(?:\{|\[\s*[{"])', text):
             rows = tables.json_records(text, name, options, lines=not text.lstrip().startswith("["))
-        elif tables.find_separator(text.lstrip().partition("\n")[0][:200], options) and "\n" in text.strip():
+        elif tables.starts_with_header(text, options):
             rows = tables.separated(text, name, options)
         else:
             options = ReadOptions()

@@ -72,11 +72,15 @@ def _filled(cells: Sequence[Any]) -> list[str]:
 
 def _header(top: Sequence[Cells], options: ReadOptions) -> int | None:
     """Which of a table's first rows names the text column: of those that do, the one that names most fields."""
-    scores = {
-        n: sum(bool(candidates(names, field, options)) for field in ("text", "date", "id", "title", "url"))
-        for n, (_, cells) in enumerate(top)
-        if candidates(names := [name for name in _filled(cells) if len(name) < 100], "text", options)
-    }
+    scores, widest = {}, 1
+    for n, (_, cells) in enumerate(top):
+        names = _filled(cells)
+        if all(len(name) < _NOTE_CHARACTERS for name in names) and candidates(names, "text", options):
+            score = sum(bool(candidates(names, field, options)) for field in ("text", "date", "id", "title", "url"))
+            # Under a row as wide, a lone "article" or "summary" is a value and no heading.
+            if score > 1 or widest == 1 or len(names) > widest:
+                scores[n] = score, len(names)
+        widest = max(widest, len(names))
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -142,6 +146,13 @@ def find_separator(text: str, options: ReadOptions) -> str | None:
         if (at := _header(top, options)) is not None:
             widths[separator] = len(top[at][1])
     return max(widths, key=widths.__getitem__, default=None)
+
+
+def starts_with_header(text: str, options: ReadOptions) -> bool:
+    """Whether a text of unknown kind is a table. A first line such as "Summary" is only a heading."""
+    first, _, rest = text.lstrip().partition("\n")
+    separator = find_separator(first[:1000], options) if rest.strip() else None
+    return separator is not None and (separator in first or first.strip() == (options.text_field or "text"))
 
 
 def separated(text: str, name: str, options: ReadOptions) -> Iterator[Row | Unreadable]:
