@@ -95,6 +95,23 @@ def test_corrections_survive_a_new_model(workspace, scripted):
     assert_they_hold(workspace, *ids)
 
 
+@pytest.mark.parametrize("order", [("accept", "reject"), ("reject", "accept")])
+def test_a_new_model_cannot_join_an_accepted_row_with_a_rejected_one(workspace, scripted, order):
+    ids = {"accept": workspace.events()[0].id, "reject": workspace.events()[1].id}
+    for action in order:
+        workspace.correct(action, ids[action])
+    scripted.mark(STORY["d"][0].replace("[place:Cebu]", "Cebu"))
+    assert scripted.run(
+        [*story(scripted, "abc"), {"id": "d", "text": workspace.document("d").text, "date": "2022-05-02"}]
+    )[0].documents == list("abdc")
+    scripted.version = 2
+    workspace.add([])
+    assert [(workspace.event(ids[a]).documents, workspace.event(ids[a]).review) for a in ids] == [
+        (list("abc"), "accepted"),
+        (["d"], "rejected"),
+    ]
+
+
 def test_corrections_follow_their_text_when_a_document_is_edited(workspace, scripted):
     ids = correct_in_every_way(workspace)
     workspace.add([scripted.mark("Updated at noon. " + STORY[name][0], id=name, date=STORY[name][1]) for name in "cde"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import threading
+import warnings
 
 from ..errors import InputError
 from ..records import Document
@@ -14,7 +15,8 @@ _PDFIUM = threading.Lock()  # PDFium must never run on two threads at once.
 
 
 def web_page(html: str, name: str) -> Document:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # It warns about proxies, and we download nothing with it.
+        import trafilatura
 
     if not html.strip():
         return Document(name, "")

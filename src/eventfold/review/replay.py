@@ -13,6 +13,8 @@ from ..normalise.normaliser import Normaliser
 from ..records import AnnotatedDocument, Argument, Citation, Mention
 from ..store.corrections import Anchor, Correction
 
+Verdict = Literal["accepted", "rejected"]
+
 
 @dataclass(eq=False)
 class Draft:
@@ -21,7 +23,7 @@ class Draft:
     reports: list[Report]
     weakest: float | None = None
     type: str | None = None
-    review: Literal["accepted", "rejected"] | None = None
+    review: Verdict | None = None
     chosen: dict[str, Citation] = field(default_factory=dict)
 
 
@@ -51,6 +53,7 @@ class Replay:
         self._articles, self._normaliser, self._linker = articles, normaliser, linker
         drafts = (Draft(list(group.reports), group.weakest) for group in groups)
         self._draft_of = {report: draft for draft in drafts for report in draft.reports}
+        self._verdicts: dict[Report, Verdict] = {}
 
     def __call__(self, corrections: Iterable[Correction]) -> list[Draft]:
         for correction in corrections:
@@ -83,22 +86,30 @@ class Replay:
 
     def _apply(self, correction: Correction, reports: list[Report], others: list[Report]) -> None:
         if correction.action == "split":
+            for report in reports:  # What leaves a judged row is a new row, still to be judged.
+                self._verdicts.pop(report, None)
             for draft in self._drafts(reports):
                 self._split(draft, set(reports), set(others))
-        elif correction.action == "reject":
-            for draft in self._drafts(reports):
-                draft.review = "rejected"
-        elif correction.action in ("merge", "accept"):
-            # To accept a row is also to say that its mentions belong together.
-            draft = self._merge(self._drafts([*reports, *others]))
-            if correction.action == "accept":
-                draft.review = "accepted"
+        elif correction.action == "merge":
+            for report in self._merge(self._drafts([*reports, *others])).reports:
+                self._verdicts.pop(report, None)
+        elif correction.action in ("accept", "reject"):
+            self._judge(reports, "accepted" if correction.action == "accept" else "rejected")
         elif correction.action == "retype":
             for draft in self._drafts(reports):
                 draft.type = correction.type
         elif correction.value and correction.role and (at := self._locate(correction.value)):
             holders = self._drafts(r for r in reports if r.article.id == at.document) or self._drafts(reports)
             self._give_value(holders[0], correction.role, at, chosen=correction.action == "choose")
+
+    def _judge(self, reports: list[Report], verdict: Verdict) -> None:
+        """Where a later run has joined what was accepted with what was rejected, the two come apart again."""
+        self._verdicts |= dict.fromkeys(reports, verdict)
+        for draft in self._drafts(reports):
+            self._split(draft, set(reports), {r for r in draft.reports if self._verdicts.get(r, verdict) != verdict})
+        # To accept a row is also to say that its mentions belong together.
+        for draft in [self._merge(self._drafts(reports))] if verdict == "accepted" else self._drafts(reports):
+            draft.review = verdict
 
     def _merge(self, drafts: Sequence[Draft]) -> Draft:
         kept, *rest = drafts
@@ -122,9 +133,10 @@ class Replay:
                 sides[likeness[1] >= likeness[0]].append(report)
         for side in sides:
             weakest = draft.weakest if len({report.article for report in side}) > 1 else None
-            self._draft_of |= dict.fromkeys(
-                side, replace(draft, reports=side, weakest=weakest, review=None, chosen=dict(draft.chosen))
-            )
+            verdicts = {self._verdicts[report] for report in side if report in self._verdicts}
+            review = draft.review if verdicts == {draft.review} else None
+            part = replace(draft, reports=side, weakest=weakest, review=review, chosen=dict(draft.chosen))
+            self._draft_of |= dict.fromkeys(side, part)
 
     def _give_value(self, draft: Draft, role: str, at: Citation, *, chosen: bool) -> None:
         """Add the value to the nearest mention, unless the model finds it by itself."""
