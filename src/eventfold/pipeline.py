@@ -63,10 +63,8 @@ class Pipeline:
         self.pack = Pack(model if isinstance(model, str) else Path(model))
         self.schema, self.precision, self.method, self._workers = self.pack.schema, precision, resolver, workers
         self.places = Path(places).resolve() if places else None
-        self.aliases = read_aliases(Path(aliases)) if isinstance(aliases, str | os.PathLike) else aliases or {}
-        self._entities = alias_table(
-            self.aliases, str(aliases) if isinstance(aliases, str | os.PathLike) else "aliases"
-        )
+        self.aliases: Any = (aliases if isinstance(aliases, Mapping) else aliases and read_aliases(Path(aliases))) or {}
+        self._entities = alias_table(self.aliases, "aliases" if isinstance(aliases, Mapping) else str(aliases))
         self.linker = Linker(self.schema, LinkModel.of(self.pack))
 
     @property

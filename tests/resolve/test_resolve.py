@@ -66,6 +66,15 @@ def test_a_vague_undated_or_partial_figure_never_overrides(row, later):
     assert row(toll("31 people", "2021-03-04"), later).total("killed") == 31
 
 
+def test_a_later_count_under_another_noun_wins(row):
+    assert row(toll("40 people", "2021-03-01"), toll("35 villagers", "2021-03-04")).total("killed") == 35
+
+
+def test_among_undated_reports_a_stated_revision_wins(row):
+    revised = "The [!disaster:toll] has risen to [killed:31]."
+    assert row(toll("12 people", None), toll("twelve", None, "Water"), revised).total("killed") == 31
+
+
 def test_a_late_reprint_of_an_old_story_is_not_the_latest_report(row):
     old = "The river burst its banks overnight and swept through the lower town, where a flood"
     assert (

@@ -77,7 +77,7 @@ def run(
     check_ours(out)
     settings: dict[str, Any] = Workspace(out).setting("pipeline", {}) if (out / STORE_NAME).exists() else {}
     given = {"model": model, "aliases": aliases, "places": places, "resolver": resolver, "precision": precision}
-    settings |= {name: value or None for name, value in given.items() if value is not None}
+    settings |= {name: value for name, value in given.items() if value is not None}
     pipeline = Pipeline(**settings, workers=workers)
 
     options = ReadOptions(

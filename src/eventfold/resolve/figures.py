@@ -61,7 +61,7 @@ def _statements(candidates: Sequence[Candidate], kind: Kind) -> list[_Statement]
 def _is_subgroup(part: _Statement, whole: _Statement) -> bool:
     """Whether "two soldiers" is some of "31 people" and no new figure for them."""
     broader = "" in whole.nouns or part.nouns < whole.nouns
-    return part.total < whole.total and "" not in part.nouns and broader
+    return part.total < whole.total and "" not in part.nouns and broader and not part.revises
 
 
 def _own_figure(statements: Sequence[_Statement]) -> _Statement:
@@ -87,14 +87,19 @@ def _winner(statements: Sequence[_Statement]) -> _Statement | None:
     if not first:
         return None
     greatest = max(first.values(), key=lambda statement: statement.total)
-    options = [statement for statement in first.values() if not _is_subgroup(statement, greatest)]
+    # "35 passengers" after "40 people" is a new count of the same people.
+    options = [
+        statement
+        for statement in first.values()
+        if not _is_subgroup(statement, greatest) or ("" in greatest.nouns and 2 * statement.total > greatest.total)
+    ]
 
     def day(statement: _Statement) -> date:
         return statement.article.published.start if statement.article.published else date.min
 
-    # Within one day the order of reports is unknown, so the commoner figure wins, and then the higher.
+    # Within one day the order of reports is unknown, so a stated revision wins, then the commoner, then the higher.
     votes = Counter((day(statement), statement.total) for statement in options)
-    return max(options, key=lambda statement: (day(statement), votes[day(statement), statement.total], statement.total))
+    return max(options, key=lambda s: (day(s), s.revises, votes[day(s), s.total], s.total))
 
 
 def _why_lost(candidate: Candidate, winner: _Statement) -> str:
