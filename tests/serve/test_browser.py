@@ -30,7 +30,9 @@ def test_a_whole_review(page, url, tmp_path):
     rows, sources, values = page.locator("#results tbody tr"), page.locator("article"), page.locator("#values .fields")
 
     def find(words, count):
+        old_view = page.locator("#view > *").element_handle()
         page.get_by_role("link", name="Events", exact=True).click()
+        old_view.wait_for_element_state("hidden")
         page.get_by_label("Search", exact=True).fill(words)
         expect(rows).to_have_count(count)
 

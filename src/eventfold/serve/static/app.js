@@ -25,7 +25,8 @@ async function render() {
 }
 
 state.refresh = render;
-addEventListener("hashchange", () => { state.keys = {}; render().then(() => scrollTo(0, 0)); });
+// The old view goes at once, or what is typed into it while the next one loads would be lost.
+addEventListener("hashchange", () => { state.keys = {}; $("view").replaceChildren(); render().then(() => scrollTo(0, 0)); });
 addEventListener("unhandledrejection", (event) => { event.preventDefault(); toast(`Sorry: ${event.reason.message}`); });
 addEventListener("keydown", (event) => {
   const typing = event.target.closest?.("input:not([type=checkbox]), textarea, select");
