@@ -50,8 +50,12 @@ def train(
     with reading(schema or data, "a schema"):
         source = schema.read_bytes() if schema else None
     types = None if source is None else parse_schema(source, str(schema))
-    documents = (CORPORA[corpus](data, "train") if corpus else read_labelled(data, types))[:limit]
-    held_out = CORPORA[corpus](data, "dev") if corpus and not limit else read_labelled(dev, types) if dev else None
+    # The papers train on MLEE's train and dev together.
+    split = "train+dev" if corpus == "mlee" else "train"
+    documents = (CORPORA[corpus](data, split) if corpus else read_labelled(data, types))[:limit]
+    held_out = read_labelled(dev, types) if dev else None
+    if corpus and split == "train" and not limit:
+        held_out = CORPORA[corpus](data, "dev")
     with needing("train"):
         from ..training.trainer import Recipe, train_pack
 

@@ -43,9 +43,8 @@ def choose_hardware(device: str | None = None) -> Hardware:
 
 class Outcome(NamedTuple):
     weights: dict[str, Tensor]
-    epoch: int
-    #: The dev score after each epoch; empty without dev data.
-    scores: list[float]
+    #: Where the weights are from, such as "4 of 6".
+    epoch: str
 
 
 def fit(
@@ -60,7 +59,10 @@ def fit(
     warm_up: float = 0.06,
     weight_decay: float = 0.01,
 ) -> Outcome:
-    """AdamW with warm-up and linear decay over the batches of `epochs`. An existing `checkpoint` is resumed."""
+    """AdamW with warm-up and linear decay over the batches of `epochs`. An existing `checkpoint` is resumed.
+
+    Returns the epoch with the best `score`, or the mean of the later half's weights if that scores better.
+    """
     parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, rate, weight_decay=weight_decay, fused=True)
     steps = [
@@ -68,7 +70,8 @@ def fit(
         for epoch, batches in enumerate(epochs, 1)
         for n, batch in enumerate(batches)
     ]
-    state: dict[str, Any] = {"step": 0, "scores": [], "best": None, "epoch": 0, "loss": 0.0}
+    state: dict[str, Any] = {"step": 0, "scores": [], "best": None, "epoch": 0, "loss": 0.0, "sum": {}}
+    averaged = len(epochs) // 2
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu", weights_only=True)
         module.load_state_dict(state.pop("weights"), strict=False)
@@ -93,6 +96,8 @@ def fit(
             state["loss"] = 0.0
             if not score or state["scores"][-1] >= max(state["scores"]):
                 state["best"], state["epoch"] = trained_weights(module), epoch
+            if score and epoch > len(epochs) - averaged:
+                state["sum"] = {name: w + state["sum"].get(name, 0) for name, w in trained_weights(module).items()}
         if is_last or time.monotonic() - saved > _CHECKPOINT_SECONDS:
             current = {
                 "weights": trained_weights(module),
@@ -102,4 +107,11 @@ def fit(
             with replacing(checkpoint) as partial, partial.open("wb") as file:
                 torch.save(state | current, file)
             saved = time.monotonic()
-    return Outcome(state["best"], state["epoch"], state["scores"])
+    if score and averaged > 1:
+        mean = {name: total / averaged for name, total in state["sum"].items()}
+        module.load_state_dict(mean, strict=False)
+        merit = score()
+        say(f"Mean of the last {averaged} epochs: dev F1 {100 * merit:.1f}")
+        if merit > max(state["scores"]):
+            return Outcome(mean, f"the mean of the last {averaged} of {len(epochs)}")
+    return Outcome(state["best"], f"{state['epoch']} of {len(epochs)}")

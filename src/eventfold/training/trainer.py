@@ -163,9 +163,9 @@ def _learn(job: _Job, base: Pack, checkpoint: Path) -> tuple[dict[str, torch.Ten
 
     best = fit(linker, epochs, loss, score if dev else None, hardware=hardware, rate=recipe.rate, checkpoint=checkpoint)
     linker.load_state_dict(best.weights, strict=False)
-    if dev and not recipe.given_triggers:
-        balance(linker, manifest, schema, engine, dev)
-    return trained_weights(linker), f"{best.epoch} of {len(epochs)}"
+    if dev:
+        balance(linker, manifest, schema, engine, dev, given_triggers=recipe.given_triggers)
+    return trained_weights(linker), best.epoch
 
 
 def _complete(job: _Job, folder: Path) -> dict[str, Score]:
