@@ -1,0 +1,1 @@
+"""Event collections from a MediaWiki dump (CLES, section 3)."""
