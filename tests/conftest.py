@@ -32,3 +32,9 @@ def scripted(_scripted):
     """A pipeline that needs no model: it finds the mentions that `support.marked` wrote down."""
     _scripted.reset()
     return _scripted
+
+
+@pytest.fixture
+def own_cache(tmp_path_factory, monkeypatch):
+    """Keeps the models that a test builds out of the user's cache."""
+    monkeypatch.setenv("EVENTFOLD_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))

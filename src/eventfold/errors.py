@@ -1,5 +1,8 @@
 """The exception family. Every message says what was wrong, where, and what to do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class EventfoldError(Exception):
     """Base of every error that eventfold raises on purpose."""
@@ -21,9 +24,24 @@ class NotFoundError(StoreError, LookupError):
     """The store holds no event, document or correction with that id."""
 
 
-def missing_extra(extra: str, error: ImportError) -> EventfoldError:
-    """The error for a feature whose optional dependencies are not installed."""
-    return EventfoldError(
-        f"this needs {error.name}, which comes with the '{extra}' extra. "
-        f'Install it from the eventfold folder: pip install ".[{extra}]"'
-    )
+class PartlyReadError(ModelError):
+    """An extractor finished, but left some documents unread. `reasons` has each one's id and why."""
+
+    def __init__(self, reasons: dict[str, str]) -> None:
+        name, reason = next(iter(reasons.items()))
+        super().__init__(
+            f"{name}: {reason}" + (f" ({len(reasons) - 1:,} more are unread.)" if len(reasons) > 1 else "")
+        )
+        self.reasons = reasons
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports that only an extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise EventfoldError(
+            f"this needs {error.name}, which comes with the '{extra}' extra. "
+            f'Install it from the eventfold folder: pip install ".[{extra}]"'
+        ) from error

@@ -47,7 +47,9 @@ def cache_root() -> Path:
 
 
 def _sizes(folder: Path) -> str:
-    return "".join(f"{p.name} {p.stat().st_size}\n" for p in sorted(folder.iterdir()) if p.name != "sizes.txt")
+    return "".join(
+        f"{p.name} {p.stat().st_size}\n" for p in sorted(folder.rglob("*")) if p.is_file() and p.name != "sizes.txt"
+    )
 
 
 def _whole(folder: Path) -> bool:
@@ -66,7 +68,7 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
         import filelock
 
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder.with_name(f".{name}.lock")):
+        with filelock.FileLock(folder.with_name(f".{folder.name}.lock")):
             if not _whole(folder):
                 partial = partial_path(folder)
                 for stale in (partial, folder):
@@ -75,7 +77,7 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
                 try:
                     build(partial)
                     (partial / "sizes.txt").write_text(_sizes(partial), encoding="utf-8")
-                    for written in partial.iterdir():
+                    for written in filter(Path.is_file, partial.rglob("*")):
                         _sync(written)
                     partial.rename(folder)
                 finally:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from .errors import ModelError
 from .files import replacing
-from .schema import parse_schema
+from .schema import read_schema
 from .text import digest
 
 FORMAT = 1
@@ -19,6 +19,13 @@ BUILT_IN = Path(__file__).with_name("packs")
 MANIFEST, SCHEMA = "pack.json", "schema.yaml"
 WEIGHTS, RANGES, LINK = "weights.safetensors", "ranges.safetensors", "link.safetensors"
 GRAPHS = ("text.onnx", "query.onnx")
+#: The binary files that a pack can have.
+FILES = (WEIGHTS, RANGES, LINK, *GRAPHS)
+#: In a Sep2F pack, the folder of the linker pack that finds its triggers.
+TRIGGERS = "triggers"
+LORA_SCALE = 2.0
+Method = Literal["linker", "sep2f", "edag"]
+T = TypeVar("T")
 
 
 class HubModel(Struct):
@@ -46,11 +53,14 @@ class Calibration(Struct):
 class Manifest(Struct, kw_only=True):
     format: int = FORMAT
     name: str
+    method: Method = "linker"
+    #: The settings of a method other than the linker.
+    options: dict[str, Any] = {}
     backbone: HubModel
     tokenizer: HubModel
     #: The event types in the order of the trigger head's classes.
     types: list[str]
-    lora_scale: float = 2.0
+    lora_scale: float = LORA_SCALE
     #: Whether one trigger can have events of several types.
     shared_triggers: bool = False
     windows: Windows = msgspec.field(default_factory=Windows)
@@ -65,7 +75,7 @@ def _checksum(path: Path) -> str:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Write `manifest` into `folder`, with the checksums of the files that are there now."""
-    present = [name for name in (WEIGHTS, RANGES, LINK, *GRAPHS) if (folder / name).exists()]
+    present = [name for name in FILES if (folder / name).exists()]
     sealed = msgspec.structs.replace(manifest, checksums={name: _checksum(folder / name) for name in present})
     with replacing(folder / MANIFEST) as path:
         path.write_bytes(msgspec.json.format(msgspec.json.encode(sealed)) + b"\n")
@@ -84,10 +94,8 @@ class Pack:
             )
         try:
             self.manifest = self._read_manifest()
-            source = (self.folder / SCHEMA).read_bytes()
-            self.schema = parse_schema(source, str(self.folder / SCHEMA))
-            self.schema_text = source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-            for name in (WEIGHTS, RANGES, *GRAPHS, *([LINK] if LINK in self.manifest.checksums else [])):
+            self.schema, self.schema_text = read_schema(self.folder / SCHEMA)
+            for name in (*self._model_files, *([LINK] if LINK in self.manifest.checksums else [])):
                 if _checksum(self.folder / name) != self.manifest.checksums.get(name):
                     raise self._damaged(self.folder / name, "its checksum is not the one in the manifest")
         except OSError as error:
@@ -108,9 +116,24 @@ class Pack:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise self._damaged(path, error) from error
 
-    def locate(self, model: HubModel) -> HubModel:
-        """`model`, with a folder inside the pack given in full."""
-        return HubModel(str(self.folder / model.name)) if model.name.startswith("./") else model
+    @property
+    def _model_files(self) -> tuple[str, ...]:
+        return (WEIGHTS, RANGES, *GRAPHS) if self.manifest.method == "linker" else (WEIGHTS,)
+
+    @property
+    def located(self) -> Manifest:
+        """The manifest, with a backbone that lies inside the pack given by its full path."""
+        backbone, tokenizer = (
+            HubModel(str(self.folder / model.name)) if model.name.startswith("./") else model
+            for model in (self.manifest.backbone, self.manifest.tokenizer)
+        )
+        return msgspec.structs.replace(self.manifest, backbone=backbone, tokenizer=tokenizer)
+
+    def options(self, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(self.manifest.options, kind)
+        except msgspec.ValidationError as error:
+            raise self._damaged(self.folder / MANIFEST, error) from error
 
     @staticmethod
     def _damaged(path: object, reason: object) -> ModelError:
@@ -120,7 +143,7 @@ class Pack:
     def encoder_key(self) -> str:
         """Changes whenever the built model would."""
         m = self.manifest
-        files = [m.checksums[name] for name in (WEIGHTS, RANGES, *GRAPHS)]
+        files = [m.checksums[name] for name in self._model_files]
         return digest(m.backbone, m.tokenizer, m.lora_scale, *files)
 
     @property
@@ -128,4 +151,4 @@ class Pack:
         """Changes whenever the mentions found in a text would, their scores aside."""
         m = self.manifest
         roles = [(name, list(self.schema.types[name].roles)) for name in m.types]
-        return digest(self.encoder_key, m.windows, m.shared_triggers, roles)
+        return digest(self.encoder_key, m.windows, m.shared_triggers, roles, *m.options.items())

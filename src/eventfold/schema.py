@@ -42,6 +42,8 @@ class EventType(Struct):
     outcome: bool = False
     #: Whether reports of it on days that follow each other tell of one occurrence, dated by their range.
     continuing: bool = False
+    #: What the type covers, for an LLM to read.
+    description: str = ""
 
 
 class _TypeEntry(Struct, forbid_unknown_fields=True):
@@ -51,6 +53,7 @@ class _TypeEntry(Struct, forbid_unknown_fields=True):
     extended: bool = False
     outcome: bool = False
     continuing: bool = False
+    description: str = ""
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -139,9 +142,7 @@ def parse_schema(source: bytes, where: str) -> Schema:
                 usual = {"kind": role} if role in ("time", "place") else {}
                 merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role, strict=False)
                 roles[role] = _levelled(role, merged, entry.category)
-            types[name] = EventType(
-                entry.category, roles, entry.confused_with, entry.extended, entry.outcome, entry.continuing
-            )
+            types[name] = EventType(**msgspec.structs.asdict(entry) | {"roles": roles})
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:
         reason = " ".join(str(error).split())
         raise ModelError(f"{where}: not a valid schema: {reason}. See docs/models.md for the format.") from error
@@ -151,3 +152,13 @@ def parse_schema(source: bytes, where: str) -> Schema:
                 f"{where}: type {name!r} is confused_with {unknown[0]!r}, which is no type. Add or drop it."
             )
     return Schema(types)
+
+
+def read_schema(path: Path) -> tuple[Schema, str]:
+    """The schema in a file, and the file's text."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"cannot read the schema {path}: {error.strerror}. Check the path.") from error
+    schema = parse_schema(source, str(path))
+    return schema, source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
@@ -21,6 +22,8 @@ _SHOUTED = regex.compile(
     r"(?<!\w)\p{Lu}[\p{Lu}\p{M}\d'’.-]*+(?:[ ,:;\"“”$]++[\p{Lu}\d][\p{Lu}\p{M}\d'’.-]*+(?!\w)){2,}"
 )
 _WORD = regex.compile(r"[^\W\d_]+")
+_COUNTED = regex.compile(r"\p{Han}|[^\W\p{Han}]+|\S")
+_JOINED = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{2}|\d\d")
 _MARKS = regex.compile(r"\p{M}+")
 _NOT_WORD = regex.compile(r"[\W_]+")
 #: sentencex takes quadratic time on non-ASCII text, so it sees a long line in pieces of this size.
@@ -102,6 +105,23 @@ class Sentences:
         """The sentences that hold a span, up to `reach` characters either side of it."""
         first, last = self.starts[self.index(start)], self._ends[self.index(max(start, end - 1))]
         return max(first, start - reach), min(last, end + reach)
+
+
+def word_starts(text: str) -> list[int]:
+    """Where each word starts, as the benchmarks count them: a punctuation mark or a Han character is one too."""
+    return [word.start() for word in _COUNTED.finditer(text)]
+
+
+def find_words(text: str, words: str) -> list[tuple[int, int]]:
+    """Where `words` stand in `text` as whole words: as they are spelt or, failing that, in another case or spacing."""
+    if not words.strip():
+        return []
+    loose = r"\s+".join(map(re.escape, words.split()))
+    for pattern, flags in ((re.escape(words.strip()), re.NOFLAG), (loose, re.IGNORECASE)):
+        spans = [match.span() for match in re.finditer(pattern, text, flags)]
+        if whole := [span for span in spans if not any(at and _JOINED.match(text, at - 1) for at in span)]:
+            return whole
+    return []
 
 
 def squeeze(text: str) -> str:

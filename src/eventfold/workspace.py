@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import filelock
 
-from .errors import InputError, NotFoundError, StoreError
+from .errors import InputError, NotFoundError, PartlyReadError, StoreError
 from .export import formats
 from .export.report import write_report
 from .files import STORE_NAME, replacing
@@ -24,11 +24,11 @@ from .pipeline import Pipeline, check_collection
 from .progress import track
 from .read import ReadOptions, Source, Unreadable, distinct, read
 from .records import AnnotatedDocument, Citation, Document, Event
-from .review import rows
+from .review import growth, rows
 from .review.examples import reviewed_documents
 from .review.requests import make_correction
 from .schema import Schema, parse_schema
-from .store import corrections, documents, events
+from .store import corrections, documents, events, index
 from .store.corrections import Action, Correction
 from .store.database import LISTED, Database, as_json, get_setting, set_setting
 from .store.events import Filter, Order
@@ -39,6 +39,8 @@ OUTPUTS = ("events.jsonl", "events.csv", "documents.csv", "report.html")
 _LOCK = ".eventfold.lock"
 #: Mentions are saved after this many documents or characters, so that is the most that an interruption costs.
 _SAVE_DOCUMENTS, _SAVE_CHARACTERS = 200, 40_000
+#: New documents are few when the store has this many for each. Past that, linking them all is quicker.
+_FEW = 25
 
 
 @dataclass
@@ -200,7 +202,12 @@ class Workspace:
         with self._adding, self.exclusive():
             collection = self.setting("collection") if collection is None else collection
             summary = self._store(items, collection)
-            summary.extracted = self._extract(progress)
+            try:
+                summary.extracted = self._extract(progress)
+            except PartlyReadError as error:
+                summary.unreadable += [Unreadable(*item) for item in error.reasons.items()]
+                with self.database.writing() as db:
+                    documents.set_unreadable(db, summary.unreadable)
             self._rebuild()
         return summary
 
@@ -218,14 +225,14 @@ class Workspace:
                     check_collection(found, collection)
                 with self.database.writing() as db:
                     counts = Counter(documents.put(db, document)[1] for document in found)
-                    if counts.keys() - {"unchanged"}:
+                    if counts["changed"]:
                         set_setting(db, "table", None)
                 changes += counts
             with self.database.writing() as db:
                 documents.set_unreadable(db, problems)
                 for name, value in (
                     ("pipeline", pipeline.settings),
-                    ("schema", pipeline.pack.schema_text),
+                    ("schema", pipeline.schema_text),
                     ("collection", collection),
                 ):
                     set_setting(db, name, value)
@@ -234,6 +241,8 @@ class Workspace:
     def _extract(self, progress: bool) -> int:
         key = self.pipeline.extraction_key
         with self.database.writing() as db:
+            if get_setting(db, "table") and documents.any_linked_unread(db, key):
+                set_setting(db, "table", None)
             waiting = documents.unread(db, key)
         if not waiting:
             return 0
@@ -244,25 +253,33 @@ class Workspace:
                     batch = [annotated.document for annotated in documents.load(db, ids)]
                 yield from batch
 
-        found, size = [], 0
+        found: list[AnnotatedDocument] = []
+
+        def save() -> None:
+            with self.database.writing() as db:
+                documents.set_mentions(db, found, key)
+            found.clear()
+
         stream = self.pipeline.extractor(texts())
-        for n, annotated in enumerate(track(stream, "Reading", len(waiting)) if progress else stream, 1):
-            found.append(annotated)
-            size += len(annotated.text)
-            if len(found) >= _SAVE_DOCUMENTS or size >= _SAVE_CHARACTERS or n == len(waiting):
-                with self.database.writing() as db:
-                    documents.set_mentions(db, found, key)
-                    set_setting(db, "table", None)
-                found, size = [], 0
+        try:
+            for annotated in track(stream, "Reading", len(waiting)) if progress else stream:
+                found.append(annotated)
+                if len(found) >= _SAVE_DOCUMENTS or sum(len(a.text) for a in found) >= _SAVE_CHARACTERS:
+                    save()
+        finally:
+            save()
         return len(waiting)
 
     def _rebuild(self) -> None:
-        """Make the table again, unless it was made from these documents with these settings."""
+        """Bring the table up to date. A few new documents are linked into it; any other change makes it again."""
         with self._changing, self.database.writing() as db:
-            collection = get_setting(db, "collection")
-            if get_setting(db, "table") != (key := self.pipeline.table_key(collection)):
+            collection, new = get_setting(db, "collection"), index.pending(db)
+            key, many = self.pipeline.table_key(collection), len(new) * _FEW > documents.count(db)
+            if get_setting(db, "table") != key or (new and (collection or many)):
                 rows.rebuild(db, self.pipeline, collection)
                 set_setting(db, "table", key)
+            elif new:
+                growth.grow(db, self.pipeline, new)
 
     def remove(self, document_ids: Sequence[str]) -> None:
         """Forget documents. Their text and values leave the store, the corrections and the output files."""

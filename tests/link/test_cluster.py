@@ -5,7 +5,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from support import STORY, annotated
 
-from eventfold.link.candidates import propose
+from eventfold.link.candidates import REACH, entry, propose
 from eventfold.link.cluster import agglomerate
 from eventfold.link.features import NAMES, agreement
 
@@ -55,6 +55,6 @@ def test_candidates_are_bounded_and_hold_the_true_pairs(scripted):
         for verb in ("held", "arrested")
     ]
     found = profiles(scripted, documents)
-    pairs = propose(found, None, 4)
-    assert len(pairs) <= 4 * len(found)
+    pairs = propose([entry(profile, None) for profile in found])
+    assert len(pairs) <= REACH * len(found)
     assert sum(found[i].article.id.split()[1] == found[j].article.id.split()[1] for i, j in pairs) == len(names)

@@ -108,7 +108,7 @@ def test_an_interrupted_run_keeps_what_it_read(tmp_path, scripted, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(scripted, "extractor", dying)
         workspace.add(documents)
-    assert workspace.add(documents).extracted == 100
+    assert workspace.add(documents).extracted == 50
 
 
 def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, scripted):

@@ -1,14 +1,12 @@
 import itertools
-import json
 import math
 import shutil
 
 import numpy as np
 import pytest
 import torch
-import transformers
+from farm import DATA, HARVEST, harvests, make_backbone, write_data
 from support import FIXTURES, annotated, command
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import eventfold
 from eventfold.link.model import COLUMNS, Inputs
@@ -20,63 +18,14 @@ from eventfold.training.losses import ranking_loss, trigger_loss
 from eventfold.training.schemas import infer_schema
 from eventfold.training.trainer import Recipe, train_pack
 
-NAMES, CROPS = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"], ["rye", "oats", "flax"]
-FORMS = [
-    "[grower:{}] [!harvest:reaped] [crop:{}] .",
-    "Today [crop:{1}] was [!harvest:cut] by [grower:{0}] .",
-    "{} likes {} .",
-]
-DATA = [
-    annotated(form.format(name, crop), str(n))
-    for n, (name, crop, form) in enumerate(itertools.product(NAMES, CROPS, FORMS))
-]
-
-
-def make_backbone(folder):
-    """A tiny BERT with random weights."""
-    words = [
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        "harvest",
-        "grower",
-        "crop",
-        *sorted({word for d in DATA for word in d.text.split()}),
-    ]
-    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
-    torch.manual_seed(0)
-    sizes = {
-        "hidden_size": 16,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 2,
-        "intermediate_size": 32,
-        "max_position_embeddings": 320,
-    }
-    transformers.BertModel(
-        transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)
-    ).save_pretrained(folder)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("EVENTFOLD_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
-
-
-def harvests(pack):
-    (found,) = eventfold.load(pack).extract(["Today flax was cut by Bo ."])
-    return [(m.type, {a.role: found.text[slice(*a.span)] for a in m.args}) for m in found.events]
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 def test_the_command_learns_a_new_type_and_the_pack_runs_on_the_int8_path(tmp_path):
-    (tmp_path / "data.jsonl").write_text("\n".join(json.dumps(document.to_dict()) for document in DATA))
     options = ["--backbone", make_backbone(tmp_path / "bert"), "--epochs", 15, "--learning-rate", 0.005]
-    done = command("train", tmp_path / "data.jsonl", "-o", tmp_path / "farm", *options)
+    done = command("train", write_data(tmp_path / "data.jsonl"), "-o", tmp_path / "farm", *options)
     assert done.returncode == 0, done.err
-    assert harvests(tmp_path / "farm") == [("harvest", {"grower": "Bo", "crop": "flax"})]
+    assert harvests(tmp_path / "farm") == HARVEST
     assert "| harvest |" in (tmp_path / "farm/README.md").read_text()
     assert not list(tmp_path.glob(".*"))
 
@@ -101,7 +50,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypat
 
 def test_a_version_1_pack_opens_and_runs(tmp_path):
     pack = shutil.copytree(FIXTURES / "pack-1", tmp_path / "pack")
-    assert harvests(pack) == [("harvest", {"grower": "Bo", "crop": "flax"})]
+    assert harvests(pack) == HARVEST
 
 
 def test_a_folder_that_is_no_pack_is_not_overwritten(tmp_path):

@@ -18,19 +18,20 @@ _KINDS = {
     "release": ("freed", "released"), "kidnapping": ("abducted", "victim"), "appointment": ("appointed", "person"),
 }  # fmt: skip
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
-_TOWNS = 2000
 
 
-def generated_documents(gazetteer: Gazetteer, count: int) -> Iterator[AnnotatedDocument]:
+def generated_documents(
+    gazetteer: Gazetteer, count: int, *, towns: int = 2000, days: int = 1500
+) -> Iterator[AnnotatedDocument]:
     """One mention each. One story has a fiftieth of the reports, and one town a tenth of the events."""
     pick, noise = random.Random(0), np.random.default_rng(0)
-    towns = [town.name for town in gazetteer.towns(100_000) if town.name.isascii()][:_TOWNS]
+    names = [town.name for town in gazetteer.towns(100_000) if town.name.isascii()][:towns]
     directions = dict(zip(_KINDS, noise.standard_normal((len(_KINDS), VECTOR_SIZE)), strict=True))
     made = 0
     while made < count:
-        kind, town = pick.choice(list(_KINDS)), towns[0] if pick.random() < 0.1 else pick.choice(towns)
+        kind, town = pick.choice(list(_KINDS)), names[0] if pick.random() < 0.1 else pick.choice(names)
         person = " ".join("".join(pick.sample(_SYLLABLES, 4)).capitalize() for _ in range(2))
-        day, (verb, role) = date(2020, 1, 1) + timedelta(pick.randrange(1500)), _KINDS[kind]
+        day, (verb, role) = date(2020, 1, 1) + timedelta(pick.randrange(days)), _KINDS[kind]
         own = directions[kind] + noise.standard_normal(VECTOR_SIZE)
         for _ in range(min(count - made, pick.choice([1, 1, 1, 2, 2, 5]) if made else max(1, count // 50))):
             when = f"{day:%B} {day.day}"

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import typer
 
 from ..errors import EventfoldError
-from . import bench, evaluate, outputs, run, train
+from . import bench, evaluate, harvest, outputs, run, train
 
 app = typer.Typer(
     help="Turn a pile of documents into one table of events, every value cited.",
@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [
     run.run, run.extract, run.demo, outputs.serve, outputs.export, outputs.remove, outputs.explain, train.train,
-    evaluate.evaluate, train.fit_link, bench.bench,
+    evaluate.evaluate, train.fit_link, train.fit_discourse, harvest.harvest, harvest.agreement, bench.bench,
 ]  # fmt: skip
 for command in _COMMANDS:
     app.command()(command)

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ..errors import needing
 from ..progress import say
-from .options import needing
 from .run import SAMPLE
 
 _ARTICLES = 150

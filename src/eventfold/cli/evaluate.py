@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from ..errors import InputError
-from .options import Model, Precision, needing
+from ..errors import InputError, needing
+from .options import Labelled, Limit, Llm, LlmSchema, LlmUrl, Model, Precision, Trees
 
-Corpus = Literal["ecb", "gvc", "gvc-incidents", "cles", "wec", "wikievents", "rams", "mlee", "ace", "casie", "phee"]
+Corpus = Literal[Labelled, "ecb", "gvc", "gvc-incidents", "cles", "wec", "gum", "gcdt"]
 Link = Literal["pack", "strings", "full", "agreement", "paper", "arguments"]
 
 
@@ -52,7 +52,18 @@ def evaluate(
     link: Annotated[
         Link, Option(help="For coreference: the pack's link model, equal strings, or a variant to fit on the corpus.")
     ] = "pack",
+    given_triggers: Annotated[
+        bool, Option("--given-triggers", help="Score arguments alone, as the benchmarks do.")
+    ] = False,
+    limit: Limit = None,
     precision: Precision = "int8",
+    trees: Trees = None,
+    llm: Llm = None,
+    llm_url: LlmUrl = None,
+    schema: LlmSchema = None,
+    examples: Annotated[
+        Path | None, Option(metavar="DATA", help="For --llm --given-triggers. [default: the corpus's train split]")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="For programs.")] = False,
 ) -> None:
     """Score a model against labelled data: its mentions, its coreference and its table."""
@@ -60,18 +71,39 @@ def evaluate(
     from ..evaluate import suites
     from ..pipeline import Pipeline
 
-    pipeline = Pipeline(model, resolver=resolver, precision=precision)
+    pipeline = Pipeline(
+        model, resolver=resolver, precision=precision, trees=trees, llm=llm, llm_url=llm_url, schema=schema
+    )
     if corpus == "gvc-incidents":
-        scores = suites.incident_suite(pipeline, data, split)
-    elif corpus and corpus not in CORPORA:
-        from ..training.benchmarks import coreference
-
+        return print_scores(suites.incident_suite(pipeline, data, split), as_json)
+    if corpus in ("gum", "gcdt"):
         with needing("train"):
-            scores = coreference(pipeline, corpus, data, split, link)
-    else:
-        gold = CORPORA[corpus](data, split) if corpus else read_labelled(data)
-        field, _, value = (only or "").partition("=")
-        if only and not (gold := [annotated for annotated in gold if str(annotated.document.get(field)) == value]):
-            raise InputError(f"no document of {data} has {only}. Write --only as FIELD=VALUE.")
-        scores = suites.document_suite(pipeline, gold, collection)
-    print_scores(scores, as_json)
+            from ..training.discourse import treebank_scores
+        return print_scores(treebank_scores(corpus, data, split), as_json)
+    if corpus and corpus not in CORPORA:
+        with needing("train"):
+            from ..training.benchmarks import coreference
+
+            return print_scores(coreference(pipeline, corpus, data, split, link), as_json)
+
+    gold = CORPORA[corpus](data, split) if corpus else read_labelled(data)
+    field, _, value = (only or "").partition("=")
+    if only and not (gold := [annotated for annotated in gold if str(annotated.document.get(field)) == value]):
+        raise InputError(f"no document of {data} has {only}. Write --only as FIELD=VALUE.")
+    gold = gold[:limit]
+    if llm and (given_triggers or collection):
+        with needing("llm"):
+            from ..llm import baselines
+            from ..llm.client import Client
+        if collection:
+            return print_scores(
+                baselines.collection_suite(Client(llm, llm_url), pipeline.schema, gold, collection), as_json
+            )
+        if not examples and not corpus:
+            raise InputError("the five-shot baseline needs labelled documents to show. Name them with --examples.")
+        shown = read_labelled(examples) if examples else CORPORA[str(corpus)](data, "train")
+        return print_scores(baselines.five_shot_suite(Client(llm, llm_url), shown, gold), as_json)
+    scores = (
+        suites.argument_suite(pipeline, gold) if given_triggers else suites.document_suite(pipeline, gold, collection)
+    )
+    return print_scores(scores, as_json)

@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..errors import needing
 from ..progress import say
-from .options import Model, Precision, Workers, needing
+from .options import Model, Precision, Workers
 
 _STEPS = (
     "articles", "redirects", "with an infobox", "with an event's infobox", "event pages", "linking paragraphs",

@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..errors import needing
 from ..progress import say
-from .options import Folder, needing
+from .options import Folder
 
 
 def serve(

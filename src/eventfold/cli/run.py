@@ -11,14 +11,31 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from ..errors import InputError, StoreError
+from ..errors import InputError, PartlyReadError, StoreError
 from ..files import STORE_NAME
 from ..progress import say
-from .options import DateField, DateOrder, IdField, IgnoreIds, Inputs, Model, Out, Precision, TextField, Workers
+from .options import (
+    DateField,
+    DateOrder,
+    Device,
+    IdField,
+    IgnoreIds,
+    Inputs,
+    Llm,
+    LlmSchema,
+    LlmUrl,
+    Model,
+    Out,
+    Precision,
+    Ray,
+    TextField,
+    Trees,
+    Workers,
+)
 
 if TYPE_CHECKING:
     from ..read import Unreadable
-    from ..records import Document
+    from ..records import AnnotatedDocument, Document
 
 SAMPLE = Path(__file__).parent.parent / "sample" / "invented-news.jsonl"
 _PROBLEMS_SHOWN = 20
@@ -63,6 +80,12 @@ def run(
         Literal["int8", "float32"] | None, Option(help="float32 takes about twice as long. [default: int8]")
     ] = None,
     workers: Workers = None,
+    device: Device = None,
+    ray: Ray = None,
+    trees: Trees = None,
+    llm: Llm = None,
+    llm_url: LlmUrl = None,
+    schema: LlmSchema = None,
 ) -> None:
     """Read documents into one table of events.
 
@@ -76,13 +99,16 @@ def run(
 
     check_ours(out)
     settings: dict[str, Any] = Workspace(out).setting("pipeline", {}) if (out / STORE_NAME).exists() else {}
-    given = {"model": model, "aliases": aliases, "places": places, "resolver": resolver, "precision": precision}
+    if model:  # What went with the last model does not go with this one.
+        settings = {name: value for name, value in settings.items() if name not in ("llm", "schema", "trees")}
+    given = {
+        "model": model, "aliases": aliases, "places": places, "resolver": resolver, "precision": precision,
+        "trees": trees, "llm": llm, "schema": schema,
+    }  # fmt: skip
     settings |= {name: value for name, value in given.items() if value is not None}
-    pipeline = Pipeline(**settings, workers=workers)
+    pipeline = Pipeline(**settings, workers=workers, device=device, ray=ray, llm_url=llm_url)
 
-    options = ReadOptions(
-        text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids
-    )
+    options = ReadOptions(text_field, id_field, date_field, date_order, ignore_ids)
     items, first = read(inputs, options), []
     for item in items:
         first.append(item)
@@ -98,6 +124,18 @@ def run(
     _report(summary.unreadable, out / "documents.csv")
 
 
+def _print_line(annotated: AnnotatedDocument) -> None:
+    from ..export.formats import json_line
+
+    try:
+        sys.stdout.buffer.write(json_line(annotated.to_dict()))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise StoreError(f"cannot write to standard output: {error.strerror}. Fix that and run it again.") from error
+
+
 def extract(
     inputs: Inputs,
     model: Model = "news",
@@ -108,16 +146,22 @@ def extract(
     ignore_ids: IgnoreIds = False,
     precision: Precision = "int8",
     workers: Workers = None,
+    device: Device = None,
+    ray: Ray = None,
+    trees: Trees = None,
+    llm: Llm = None,
+    llm_url: LlmUrl = None,
+    schema: LlmSchema = None,
 ) -> None:
     """Write each document with its event mentions as a line of JSON, without merging."""
-    from ..export.formats import json_line
     from ..pipeline import Pipeline
     from ..read import ReadOptions, Unreadable, read
 
-    pipeline, problems = Pipeline(model, precision=precision, workers=workers), []
-    options = ReadOptions(
-        text_field=text_field, id_field=id_field, date_field=date_field, date_order=date_order, ignore_ids=ignore_ids
-    )
+    pipeline = Pipeline(
+        model, precision=precision, workers=workers, device=device, ray=ray, trees=trees, llm=llm, llm_url=llm_url,
+        schema=schema,
+    )  # fmt: skip
+    options, problems = ReadOptions(text_field, id_field, date_field, date_order, ignore_ids), []
 
     def readable() -> Iterator[Document]:
         for item in read(inputs, options):
@@ -128,16 +172,11 @@ def extract(
 
     documents = readable()
     if first := next(documents, None):
-        for annotated in pipeline.extractor(chain([first], documents)):
-            try:
-                sys.stdout.buffer.write(json_line(annotated.to_dict()))
-                sys.stdout.buffer.flush()
-            except BrokenPipeError:
-                raise
-            except OSError as error:
-                raise StoreError(
-                    f"cannot write to standard output: {error.strerror}. Fix that and run it again."
-                ) from error
+        try:
+            for annotated in pipeline.extractor(chain([first], documents)):
+                _print_line(annotated)
+        except PartlyReadError as error:
+            problems += [Unreadable(*item) for item in error.reasons.items()]
     _report(problems)
 
 

@@ -15,13 +15,14 @@ from .annotated import annotated_rows, raise_all
 from .common import read_text, reading
 from .domains import read_casie, read_phee
 from .exports import Marked, from_doccano, from_label_studio, to_annotated
+from .records import is_record_table, read_cles_records, read_muc, read_records
 from .standoff import read_brat, read_mlee
-from .words import read_ace, read_rams, read_wikievents
+from .words import read_ace, read_rams_contexts, read_wikievents
 
-#: The public corpora with triggers and arguments.
+#: The public corpora with arguments.
 CORPORA: dict[str, Callable[[Path, str], list[AnnotatedDocument]]] = {
-    "wikievents": read_wikievents, "rams": read_rams, "mlee": read_mlee, "ace": read_ace, "casie": read_casie,
-    "phee": read_phee,
+    "wikievents": read_wikievents, "rams": read_rams_contexts, "mlee": read_mlee, "ace": read_ace, "casie": read_casie,
+    "phee": read_phee, "muc": read_muc, "cles-records": read_cles_records,
 }  # fmt: skip
 
 
@@ -71,9 +72,15 @@ def _check(documents: list[AnnotatedDocument], schema: Schema, problems: list[Un
 
 
 def read_labelled(path: Path, schema: Schema | None = None) -> list[AnnotatedDocument]:
-    """Annotated documents, a Label Studio or doccano export, or a brat folder. Every problem is reported at once."""
+    """Annotated documents, a Label Studio or doccano export, a brat folder, or a table of records.
+
+    Every problem is reported at once.
+    """
     problems: list[Unreadable] = []
-    documents = read_brat(path, problems) if path.is_dir() else _read_file(path, schema, problems)
+    if path.is_dir():
+        documents = read_brat(path, problems)
+    else:
+        documents = read_records(path, problems) if is_record_table(path) else _read_file(path, schema, problems)
     if schema:
         _check(documents, schema, problems)
     if not documents and not problems:

@@ -79,6 +79,14 @@ def read_rams(folder: Path, split: str) -> list[AnnotatedDocument]:
         return [parse_rams(item) for item in read_json_lines(path)]
 
 
+def read_rams_contexts(folder: Path, split: str) -> list[AnnotatedDocument]:
+    """RAMS lists each event with a copy of its text. As in Sep2F, the events of one text are put together."""
+    contexts: dict[str, AnnotatedDocument] = {}
+    for annotated in read_rams(folder, split):
+        contexts.setdefault(annotated.text, AnnotatedDocument(annotated.document, [])).events += annotated.events
+    return list(contexts.values())
+
+
 def read_ace(folder: Path, split: str) -> list[AnnotatedDocument]:
     with reading(path := _first_file(folder, f"{split}.json", f"{split}.json*"), "a file in DyGIE++'s format"):
         return [parse_dygie(item) for item in read_json_lines(path)]

@@ -8,13 +8,16 @@ from pathlib import Path
 
 import msgspec
 
+from ..errors import PartlyReadError
 from ..extract import REVISION
 from ..extract.build import Precision
 from ..extract.engine import load_engine
 from ..extract.extractor import Extractor, probability
+from ..extract.methods import Finder
 from ..files import cached
 from ..pack import Calibration, Pack
-from ..progress import track
+from ..pipeline import Pipeline
+from ..progress import say, track
 from ..records import AnnotatedDocument, Document, Mention
 from ..text import digest
 
@@ -27,6 +30,32 @@ def logit_of(score: float | None) -> float:
     """The logit behind a score that was made with the `FLAT` calibration."""
     clipped = min(max(score or 0.0, 1e-3), 1 - 1e-3)
     return math.log(clipped / (1 - clipped)) / _SLOPE
+
+
+class Uncached:
+    """Any other extractor, behind the same two methods. A document that it cannot read has no mentions."""
+
+    def __init__(self, extractor: Finder) -> None:
+        self._extractor = extractor
+
+    def extract(self, documents: Sequence[Document]) -> list[AnnotatedDocument]:
+        # An extractor with a frozen encoder can keep that encoder's output.
+        found, read = {}, getattr(self._extractor, "corpus", self._extractor)
+        try:
+            for annotated in track(read(documents), "Extracting", len(documents)):
+                found[annotated.id, annotated.text] = annotated.events
+        except PartlyReadError as error:
+            say(f"Scored as having no events: {error}")
+        return [AnnotatedDocument(document, found.get((document.id, document.text), [])) for document in documents]
+
+    def given_triggers(self, gold: Sequence[AnnotatedDocument], *, rich: bool = False) -> list[AnnotatedDocument]:
+        return list(track(self._extractor.given_triggers(gold, rich=rich), "Extracting", len(gold)))
+
+
+def corpus_extractor(pipeline: Pipeline) -> CachedExtractor | Uncached:
+    if pipeline.llm or pipeline.pack.manifest.method != "linker":
+        return Uncached(pipeline.extractor)
+    return CachedExtractor(pipeline.pack, pipeline.running.precision)
 
 
 class CachedExtractor:

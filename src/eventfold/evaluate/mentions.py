@@ -6,12 +6,13 @@ Their chains ignore our types and are finer than our rows, so types and claims p
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from ..link.candidates import propose
-from ..link.cluster import Pair, agglomerate
+from ..link.candidates import entry, propose
+from ..link.cluster import Pair, Remembering, agglomerate
 from ..link.features import cosine
 from ..link.model import LinkModel
 from ..link.profile import Context, Profile
@@ -19,7 +20,8 @@ from ..normalise.facts import Article
 from ..text import fold
 from .coreference import Clustering
 
-_CANDIDATES = 60
+#: The benchmarks' chains are long, so a mention looks further along a block than in a run.
+_REACH = 30
 #: Documents are one topic while their mean cosine is at least this. Chosen on ECB+ dev.
 TOPIC_THRESHOLD = 0.18
 
@@ -48,7 +50,7 @@ def mention_pairs(profiles: Sequence[Profile], *, by_topic: bool) -> list[Pair]:
     """Every pair within each cluster of documents, or the pairs that share keys."""
     if by_topic:
         return [pair for topic in _topics(profiles) for pair in combinations(topic, 2)]
-    return propose(profiles, None, _CANDIDATES)
+    return propose([entry(profile, None) for profile in profiles], _REACH)
 
 
 def gold_clustering(profiles: Sequence[Profile]) -> Clustering:
@@ -63,13 +65,7 @@ def string_clustering(profiles: Sequence[Profile]) -> Clustering:
 def model_clusterings(
     profiles: Sequence[Profile], pairs: Sequence[Pair], model: LinkModel, thresholds: Sequence[float]
 ) -> list[Clustering]:
-    known: dict[Pair, float] = {}
-
-    def score(wanted: Sequence[Pair]) -> np.ndarray:
-        if new := [pair for pair in wanted if pair not in known]:
-            known.update(zip(new, model(profiles, new).tolist(), strict=True))
-        return np.array([known[pair] for pair in wanted])
-
+    score = Remembering(partial(model, profiles))
     found: list[Clustering] = []
     for threshold in thresholds:
         clusters = agglomerate([1.0] * len(profiles), pairs, score, threshold)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from ..records import AnnotatedDocument
+from ..text import Sentences
 
 
 def share(part: float, whole: float) -> float:
@@ -31,7 +32,7 @@ class Score(NamedTuple):
         return share(2 * self.precision * self.recall, self.precision + self.recall)
 
 
-def best_matching(gains: dict[tuple[int, int], float]) -> list[tuple[int, int]]:
+def best_matching(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
     """The one-to-one pairing of two sets with the greatest total gain."""
     if not gains:
         return []
@@ -73,3 +74,35 @@ def argument_scores(gold: Sequence[AnnotatedDocument], predicted: Sequence[Annot
             true_spans, spans = {span for _, span in wanted}, {span for _, span in given}
             identified += len(true_spans & spans), len(spans), len(true_spans)
     return {"Arg-I": Score.of(*identified), "Arg-C": Score.of(*classified)}
+
+
+def crowding_scores(gold: Sequence[AnnotatedDocument], predicted: Sequence[AnnotatedDocument]) -> dict[str, Score]:
+    """Sep2F's Table 3: Arg-C of the events that are alone in their sentence, and of the others."""
+    sides: dict[str, tuple[list[AnnotatedDocument], list[AnnotatedDocument]]] = {"=": ([], []), ">": ([], [])}
+    for ours, theirs in zip(gold, predicted, strict=True):
+        sentences, true = Sentences(ours.text), sorted(ours.events, key=lambda m: m.trigger or ())
+        places = [sentences.index(mention.trigger[0]) for mention in true if mention.trigger]
+        for place, *pair in zip(places, true, theirs.events, strict=True):
+            for side, mention in zip(sides["=" if places.count(place) == 1 else ">"], pair, strict=True):
+                side.append(AnnotatedDocument(ours.document, [mention]))
+    return {
+        f"Arg-C, |C| {sign} 0 ({len(side[0]):,} events)": argument_scores(*side)["Arg-C"]
+        for sign, side in sides.items()
+        if side[0]
+    }
+
+
+def record_scores(gold: Sequence[AnnotatedDocument], predicted: Sequence[AnnotatedDocument]) -> dict[str, Score]:
+    """Without triggers, as Doc2EDAG counts: a document's types, and the (role, words) of records matched one to one."""
+    types = [{(n, m.type) for n, document in enumerate(side) for m in document.events} for side in (gold, predicted)]
+    right = 0
+    counts = [0, 0]
+    for pair in zip(gold, predicted, strict=True):
+        true, found = (
+            [{(m.type, a.role, document.text[slice(*a.span)]) for a in m.args} for m in document.events]
+            for document in pair
+        )
+        shared = {(i, j): len(a & b) for i, a in enumerate(true) for j, b in enumerate(found) if a & b}
+        right += sum(shared[match] for match in best_matching(shared))
+        counts = [count + sum(map(len, side)) for count, side in zip(counts, (found, true), strict=True)]
+    return {"type": _set_score(*types), "role": Score.of(right, *counts)}

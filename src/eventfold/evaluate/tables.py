@@ -98,21 +98,27 @@ def table_scores(documents: Sequence[AnnotatedDocument], rows: Sequence[Event]) 
     }
 
 
-def collection_score(documents: Sequence[AnnotatedDocument], rows: Sequence[Event], field: str) -> Score:
-    """A value is right when it cites a gold span of its role, and a gold wording is found when a value cites it."""
+def collections_of(documents: Sequence[AnnotatedDocument], field: str) -> dict[str, list[AnnotatedDocument]]:
     collections = defaultdict(list)
     for document in documents:
         collections[str(document.document.get(field))].append(document)
+    return collections
+
+
+def theme_of(members: Sequence[AnnotatedDocument]) -> GoldEvent:
+    """The event that most of the documents report."""
+    return max(
+        gold_events(members), key=lambda e: (len({d.id for d, _ in e.mentions}), len(e.mentions)), default=GoldEvent()
+    )
+
+
+def collection_score(documents: Sequence[AnnotatedDocument], rows: Sequence[Event], field: str) -> Score:
+    """A value is right when it cites a gold span of its role, and a gold wording is found when a value cites it."""
     themes = {row.collection: row for row in rows}
     right = predicted = found = wanted = 0
-    for name, members in collections.items():
+    for name, members in collections_of(documents, field).items():
         values = themes[name].arguments if name in themes else []
-        theme = max(
-            gold_events(members),
-            key=lambda e: (len({d.id for d, _ in e.mentions}), len(e.mentions)),
-            default=GoldEvent(),
-        )
-        spans, wordings = theme.spans(), defaultdict(list)
+        spans, wordings = theme_of(members).spans(), defaultdict(list)
         for role, cited in spans.items():
             for citation in cited:
                 wordings[role, fold(citation.text)].append(citation)

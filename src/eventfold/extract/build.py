@@ -87,11 +87,11 @@ def _read_graph(path: Path) -> onnx.ModelProto:
 def _build(pack: Pack, folder: Path, precision: Precision, unsigned: bool) -> None:
     import onnx
 
-    manifest = pack.manifest
+    manifest = pack.located
     models = {name: _read_graph(pack.folder / name) for name in GRAPHS}
     say(f"Preparing the model {manifest.name!r} from {manifest.backbone.name}. This happens once.")
-    shutil.copyfile(fetch(pack.locate(manifest.tokenizer), TOKENIZER), folder / TOKENIZER)
-    source = fetch(pack.locate(manifest.backbone), "model.safetensors")
+    shutil.copyfile(fetch(manifest.tokenizer, TOKENIZER), folder / TOKENIZER)
+    source = fetch(manifest.backbone, "model.safetensors")
     try:
         backbone = _open_backbone(source)
     except safetensors.SafetensorError as error:

@@ -14,8 +14,10 @@ import onnxruntime
 from ..errors import ModelError
 from ..pack import GRAPHS, Pack
 from .build import TOKENIZER, WORDS, Precision, built_model
+from .methods import Device
 from .windows import Tokenizer
 
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 #: Named inputs to the outputs of `Linker.read_text` or `Linker.read_queries`, in order.
 Pass = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]
 
@@ -27,22 +29,33 @@ class Engine(NamedTuple):
     query: Pass
 
 
-def _session(path: Path) -> Pass:
+def has_cuda() -> bool:
+    """Whether this is ONNX Runtime's GPU build."""
+    return _CUDA in onnxruntime.get_available_providers()
+
+
+def _session(path: Path, device: Device | None) -> Pass:
     options = onnxruntime.SessionOptions()
     # Whole batches on separate threads scale better than one batch on all, and sum in one order on any machine.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.log_severity_level = 4
-    return partial(onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"]).run, None)
+    session = onnxruntime.InferenceSession(path, options, providers=[_CUDA, _CPU] if device == "cuda" else [_CPU])
+    # ONNX Runtime falls back to the CPU without an error when CUDA does not start.
+    if device == "cuda" and _CUDA not in session.get_providers():
+        raise ModelError("CUDA did not start. Check the driver and onnxruntime-gpu, or give --device cpu.")
+    return partial(session.run, None)
 
 
-def load_engine(pack: Pack, precision: Precision = "int8") -> Engine:
+def load_engine(pack: Pack, precision: Precision = "int8", device: Device | None = None) -> Engine:
     onnxruntime.disable_telemetry_events()
     folder = built_model(pack, precision)
     try:
         with ThreadPoolExecutor(1) as pool:
-            passes = pool.map(_session, [folder / name for name in GRAPHS])
+            passes = pool.map(partial(_session, device=device), [folder / name for name in GRAPHS])
             return Engine(Tokenizer(folder / TOKENIZER), np.load(folder / WORDS, mmap_mode="r"), *passes)
+    except ModelError:
+        raise
     except Exception as error:  # Neither ONNX Runtime nor tokenizers has a base class for its errors.
         reason = " ".join(str(error).split())
         raise ModelError(f"the model in {folder} is damaged ({reason}). Delete the folder to rebuild it.") from error

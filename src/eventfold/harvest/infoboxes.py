@@ -38,7 +38,8 @@ _BARE = frozenset({"earthquake", "地震", "军事冲突", "战争", "战役", "
 _LIST = regex.compile(r"^(?:Lists?|Timeline) of |\(disambiguation\)$|(?:列表|年表|消歧义\))$")
 _EDITION = regex.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|\d(?:st|nd|rd|th)\b|第.{1,5}[届次回]")
 _DATE_FIELD = regex.compile(
-    r"(?!first|last|next|prev|birth|death|found|establish)(?:.*(?:dates?\d?|日期|时间)|time(?:stamp)?|year|formed|start)"
+    r"(?!first|last|next|prev|birth|death|found|establish)(?:.*(?:dates?\d?|日期|时间)|time(?:stamp)?|year|formed"
+    r"|start)"
 )
 _YEAR = regex.compile(r"\d{3,4}|\d\W*(?:BC|AD|CE|年)|AD\W*\d")
 

@@ -1,19 +1,43 @@
-"""Propose a bounded number of pairs for each profile, so that work grows with the corpus and not with its square."""
+"""Propose a bounded number of pairs for each profile, so that work grows with the corpus and not with its square.
+
+The profiles that share a key form a block, in order of date and place. Two profiles near each other in a block gain
+its worth, which falls with its size, and they are proposed when they have gained enough. More profiles can only lower
+what an existing pair gains. So a store that grows needs to score no pair but those of its new profiles.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
+from ..text import digest
 from .cluster import Pair
 from .profile import Profile
 
-#: Within the profiles that share a key, each is paired with this many that follow it in order of date and place.
-_NEIGHBOURS = 12
+#: In a block, a profile is near this many on either side.
+REACH = 12
+#: What a pair must gain. Chosen on dev, as the most that keeps 98% of the gold links.
+ENOUGH = 500
+#: Blocks of this size or more are worth the same.
+LARGE = 1025
 _BITS, _TABLES = 9, 2
+
+
+class Entry(NamedTuple):
+    """A profile as proposing sees it. The numbers depend on its own document alone, and fit into 63 bits."""
+
+    id: int
+    position: int
+    keys: np.ndarray
+
+
+def worth(size: int) -> int:
+    """It falls only when a block doubles."""
+    return 1000 // (1 + (min(size, LARGE) - 1).bit_length())
 
 
 @cache
@@ -21,10 +45,10 @@ def _planes(size: int) -> np.ndarray:
     return np.random.RandomState(0).standard_normal((_TABLES, _BITS, size)).astype(np.float32)
 
 
-def _keys(profile: Profile) -> Iterator[Hashable]:
+def _keys(profile: Profile) -> Iterator[str]:
     context, article = profile.context, profile.article
-    yield profile.type
-    yield "document", article.original
+    yield f"type {profile.type}"
+    yield f"document {article.id}"
     for terms, count in (
         (profile.argument_names, 6),
         (profile.phrase, 3),
@@ -32,61 +56,52 @@ def _keys(profile: Profile) -> Iterator[Hashable]:
         (context.terms, 8),
         (context.names, 4),
     ):
-        yield from (("word", term) for term in list(terms)[:count])
+        yield from list(terms)[:count]
     sites = [site for site in (profile.where.site if profile.where else None, context.site) if site]
     for site in sites:
-        yield from (("place", site.id), ("place", site.region or site.country))
+        yield from (f"place {site.id}", f"place {site.region or site.country}")
     for when in (profile.when, article.published):
         if when and when.days <= 7:
-            yield "day", when.start
+            yield f"day {when.start}"
             # Two staggered grids, so that days either side of a boundary share a cell in one of them.
             for shift in (0, 3):
-                yield from (("week", site.country, shift, (when.start.toordinal() + shift) // 6) for site in sites)
-    yield from (("count", role, number) for role, numbers in profile.counts.items() for number in numbers if number > 3)
+                yield from (f"week {site.country} {shift} {(when.start.toordinal() + shift) // 6}" for site in sites)
+    yield from (f"count {role} {n}" for role, numbers in profile.counts.items() for n in numbers if n > 3)
     if profile.vector.any():
-        yield from (
-            ("vector", n, signs.tobytes()) for n, signs in enumerate(_planes(len(profile.vector)) @ profile.vector > 0)
-        )
+        signs = _planes(len(profile.vector)) @ profile.vector > 0
+        yield from (f"vector {n} {table.tobytes().hex()}" for n, table in enumerate(signs))
 
 
-def _position(profile: Profile) -> tuple:
-    when, site = profile.when or profile.article.published, profile.where.site if profile.where else None
-    return (
-        when.start.toordinal() if when else 0,
-        site.id if site else 0,
-        min(list(profile.context.terms)[:4], default=""),
-    )
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
-def propose(profiles: Sequence[Profile], families: Mapping[str, str] | None, limit: int) -> list[Pair]:
-    """For each profile, the `limit` others with which it shares most keys, rare keys counting more.
+def entry(profile: Profile, families: Mapping[str, str] | None) -> Entry:
+    """Only types of one family share keys; None makes one family of all."""
+    first, when = profile.reports[0], profile.when or profile.article.published
+    site, word = profile.where.site if profile.where else None, min(list(profile.context.terms)[:4], default="")
+    position = (when.start.toordinal() if when else 0) << 40 | (site.id if site else 0) % (1 << 24) << 16
+    family = _hash(families.get(profile.type, profile.type)) >> 1 if families is not None else 0
+    name = digest(first.article.id, *first.order[2:], first.type, *(f.citation.start for f in first.facts), length=15)
+    keys = np.array([family << 32 | key for key in sorted(set(map(_hash, _keys(profile))))])
+    return Entry(int(name, 16), position | _hash(word) >> 16, keys)
 
-    Only types of one family are paired; None pairs any types.
-    """
-    count, blocks = len(profiles), defaultdict(list)
-    for n in sorted(range(count), key=lambda n: _position(profiles[n])):
-        family = families.get(profiles[n].type, profiles[n].type) if families is not None else ""
-        for key in set(_keys(profiles[n])):
-            blocks[family, key].append(n)
-    shared = [block for block in blocks.values() if len(block) > 1]
-    if not shared:
+
+def propose(entries: Sequence[Entry], reach: int = REACH, enough: int = ENOUGH) -> list[Pair]:
+    """The pairs of indices that have gained enough, in order."""
+    from scipy.sparse import csr_array
+
+    if len(entries) < 2:
         return []
-    sizes = np.array([len(block) for block in shared])
-    members, block_of = np.concatenate(shared), np.repeat(np.arange(len(shared)), sizes)
-    # Whole numbers, whose sum is the same in any order.
-    worth = (1000 / np.log2(1 + sizes)).astype(np.int64)[block_of]
-    codes, weights = [], []
-    for step in range(1, min(max(_NEIGHBOURS, limit // 2), sizes.max() - 1) + 1):
-        together = block_of[step:] == block_of[:-step]
-        a, b = members[:-step][together], members[step:][together]
-        found, inverse = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_inverse=True)
-        codes.append(found)
-        weights.append(np.bincount(inverse, worth[step:][together]))
-    pairs, inverse = np.unique(np.concatenate(codes), return_inverse=True)
-    strength = np.bincount(inverse, np.concatenate(weights))
-
-    ends, index = np.concatenate([pairs // count, pairs % count]), np.tile(np.arange(len(pairs)), 2)
-    order = np.lexsort((index, -strength[index], ends))
-    rank = np.arange(len(order)) - np.searchsorted(ends[order], ends[order])
-    kept = pairs[np.unique(index[order[rank < limit]])]
-    return list(zip((kept // count).tolist(), (kept % count).tolist(), strict=True))
+    order = sorted(range(len(entries)), key=lambda n: (entries[n].position, entries[n].id))
+    keys = np.concatenate([entries[n].keys for n in order])
+    by_key = np.argsort(keys, kind="stable")
+    keys, members = keys[by_key], np.repeat(np.array(order, np.int32), [len(entries[n].keys) for n in order])[by_key]
+    sizes = np.unique(keys, return_counts=True)[1]
+    worths = np.repeat(np.array(list(map(worth, range(LARGE + 1))), np.int32)[sizes.clip(max=LARGE)], sizes)
+    gained = csr_array((len(entries), len(entries)), dtype=np.int32)
+    for step in range(1, reach + 1):
+        near = keys[step:] == keys[:-step]
+        a, b = members[:-step][near], members[step:][near]
+        gained += csr_array((worths[step:][near], (np.minimum(a, b), np.maximum(a, b))), gained.shape)
+    return sorted(zip(*(side.tolist() for side in (gained >= enough).nonzero()), strict=True))

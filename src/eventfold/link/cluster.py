@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,18 @@ class Cluster(NamedTuple):
     weakest: float | None
 
 
+class Remembering:
+    """A way to score pairs that scores none twice."""
+
+    def __init__(self, score: Callable[[Sequence[Pair]], np.ndarray]) -> None:
+        self._score, self._known = score, dict[Pair, float]()
+
+    def __call__(self, pairs: Sequence[Pair]) -> list[float]:
+        if unknown := [pair for pair in pairs if pair not in self._known]:
+            self._known.update(zip(unknown, self._score(unknown).tolist(), strict=True))
+        return [self._known[pair] for pair in pairs]
+
+
 def _sample(a: Sequence[int], b: Sequence[int]) -> list[Pair]:
     """Every pair of two clusters, or an even spread of them."""
     count = min(_SAMPLE, 12 * min(len(a), len(b)))
@@ -34,7 +47,7 @@ def _sample(a: Sequence[int], b: Sequence[int]) -> list[Pair]:
 def agglomerate(
     weights: Sequence[float],
     pairs: Sequence[Pair],
-    score: Callable[[Sequence[Pair]], np.ndarray],
+    score: Callable[[Sequence[Pair]], np.ndarray] | Remembering,
     threshold: float,
     constraints: tuple[Schema, Sequence[Claims]] | None = None,
 ) -> list[Cluster]:
@@ -43,8 +56,8 @@ def agglomerate(
     Only `pairs` can propose a join, but the mean is over all pairs of the two clusters, so one strong link between
     two events does not fuse them. The claims in `constraints` are merged in place.
     """
-    known = dict(zip(pairs, score(pairs).tolist(), strict=True)) if len(pairs) else {}
-    edges = sorted((-value, pair) for pair, value in known.items() if value >= threshold)
+    scores = score if isinstance(score, Remembering) else Remembering(score)
+    edges = sorted((-value, pair) for pair, value in zip(pairs, scores(pairs), strict=True) if value >= threshold)
     members, owner = {n: [n] for n in range(len(weights))}, list(range(len(weights)))
     weakest: dict[int, float] = {}
     means: dict[tuple[int, int, int, int], float] = {}
@@ -56,10 +69,8 @@ def agglomerate(
                 means[key] = -np.inf
             else:
                 sample = _sample(members[a], members[b])
-                if unknown := [pair for pair in sample if pair not in known]:
-                    known.update(zip(unknown, score(unknown).tolist(), strict=True))
                 shares = [weights[i] * weights[j] for i, j in sample]
-                means[key] = sum(share * known[pair] for share, pair in zip(shares, sample, strict=True)) / sum(shares)
+                means[key] = sum(map(mul, shares, scores(sample))) / sum(shares)
         return means[key]
 
     # Passes at falling levels stand in for a priority queue, whose upkeep is quadratic in a large story.

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -16,22 +15,29 @@ from ..normalise.facts import Article, Report
 from ..normalise.votes import choose_place, choose_time
 from ..records import Record
 from ..schema import Schema
-from .candidates import propose
+from .candidates import Entry, entry, propose
 from .claims import Claims
 from .cluster import Pair, agglomerate
+from .joiner import Group, Joiner
 from .model import COLUMNS, LinkModel, inputs
 from .profile import Context, Profile, vector_of
 
-CANDIDATES = 16
 #: Within a document, a mention is proposed to this many before it of its family of types.
 _LOOK_BACK = 30
 
 
-class Group(NamedTuple):
-    """The mentions of one event, earliest first, and the weakest join between its documents."""
+class Partition(NamedTuple):
+    articles: Sequence[Article]
+    #: The families of types to link, or None for all.
+    families: Set[str] | None = None
 
-    reports: list[Report]
-    weakest: float | None = None
+
+class Linked(NamedTuple):
+    groups: list[Group]
+    #: Each profile's entry and document, and the pairs of them that could join.
+    entries: list[Entry]
+    documents: list[str]
+    edges: list[Pair]
 
 
 class Explanation(Struct, Record):
@@ -54,16 +60,11 @@ class Explanation(Struct, Record):
 def _families(schema: Schema) -> dict[str, str]:
     """A name for each set of types that confusion connects."""
     family = {name: name for name in schema.types}
-    for name, entry in schema.types.items():
-        for other in entry.confused_with:
+    for name, event_type in schema.types.items():
+        for other in event_type.confused_with:
             old, new = family[other], family[name]
             family = {member: new if head == old else head for member, head in family.items()}
     return family
-
-
-def weight(profile: Profile) -> float:
-    """An event that a document dwells on is better evidence than one it mentions in passing."""
-    return math.sqrt(len(profile.reports) + sum(len(report.facts) for report in profile.reports))
 
 
 class Linker:
@@ -74,9 +75,13 @@ class Linker:
         where = choose_place(reports)
         return Claims(self.schema, reports, choose_time(reports), where.site if where else None)
 
-    def profiles(self, article: Article) -> list[Profile]:
-        """The events of one document."""
-        reports, within = article.reports, self.model.settings.within
+    def family(self, report: Report) -> str:
+        return self.families.get(report.type, report.type)
+
+    def profiles(self, article: Article, families: Set[str] | None = None) -> list[Profile]:
+        """The events of one document, or those of some families."""
+        reports = [report for report in article.reports if families is None or self.family(report) in families]
+        within = self.model.settings.within
         if not reports:
             return []
         context = Context(article)
@@ -85,7 +90,7 @@ class Linker:
         vectors, pairs = np.stack([vector_of(report) for report in reports]), []
         earlier: dict[str, list[int]] = {}
         for n, report in enumerate(reports):
-            before = earlier.setdefault(self.families.get(report.type, report.type), [])
+            before = earlier.setdefault(self.family(report), [])
             pairs += [(m, n) for m in before[-_LOOK_BACK:]]
             before.append(n)
 
@@ -96,28 +101,31 @@ class Linker:
         clusters = agglomerate([1.0] * len(reports), pairs, cosines, within, (self.schema, claims))
         return [Profile([reports[n] for n in cluster.members], context) for cluster in clusters]
 
-    def candidates(self, profiles: Sequence[Profile]) -> list[Pair]:
-        pairs = propose(profiles, self.families, CANDIDATES)
-        return [(i, j) for i, j in pairs if self.schema.may_link(profiles[i].type, profiles[j].type)]
+    def joiner(self, profiles: Sequence[Profile], threshold: float | None = None) -> Joiner:
+        return Joiner(self.schema, self.model, profiles, threshold)
 
-    def join(self, profiles: Sequence[Profile], threshold: float | None = None) -> list[Group]:
-        claims = [Claims(self.schema, p.reports, p.when, p.where.site if p.where else None) for p in profiles]
-        pairs = [(i, j) for i, j in self.candidates(profiles) if not claims[i].against(claims[j], self.schema)]
-        threshold = self.model.settings.threshold if threshold is None else threshold
-        clusters = agglomerate(
-            list(map(weight, profiles)), pairs, partial(self.model, profiles), threshold, (self.schema, claims)
-        )
-        return [
-            Group(sorted((r for n in members for r in profiles[n].reports), key=lambda report: report.order), weakest)
-            for members, weakest in clusters
-        ]
+    def partitions(self, articles: Sequence[Article], size: int) -> Iterator[Partition]:
+        """No pair spans two families of types, so each can be linked alone. Small ones share a part of `size`."""
+        counts = Counter(self.family(report) for article in articles for report in article.reports)
+        parts: list[set[str]] = []
+        for family, count in counts.most_common():
+            if not parts or count + sum(counts[name] for name in parts[-1]) > size:
+                parts.append(set())
+            parts[-1].add(family)
+        for part in parts:
+            yield Partition([a for a in articles if any(self.family(report) in part for report in a.reports)], part)
 
-    def __call__(self, articles: Iterable[Article], threshold: float | None = None) -> list[Group]:
-        """`articles` come in their own order, so the groups never depend on the order of input."""
-        return self.join([profile for article in articles for profile in self.profiles(article)], threshold)
+    def link(self, partition: Partition, threshold: float | None = None) -> Linked:
+        """The articles come in their own order, so the groups never depend on the order of input."""
+        profiles = [profile for article in partition.articles for profile in self.profiles(article, partition.families)]
+        entries, joiner = [entry(profile, self.families) for profile in profiles], self.joiner(profiles, threshold)
+        edges = joiner.edges(propose(entries))
+        return Linked(joiner.groups(edges), entries, [profile.article.id for profile in profiles], edges)
 
     def profile_of(self, report: Report) -> Profile:
-        return next(profile for profile in self.profiles(report.article) if report in profile.reports)
+        return next(
+            profile for profile in self.profiles(report.article, {self.family(report)}) if report in profile.reports
+        )
 
     def likeness(self, report: Report, others: Sequence[Report]) -> float:
         """How likely one mention is, on average, to be the event of some others. A claim against one counts as -1."""

@@ -86,7 +86,8 @@ def forward(weights: Mapping[str, Any], features: Any, first: Any, second: Any, 
 
 class LinkModel:
     def __init__(self, settings: Settings, weights: dict[str, np.ndarray]) -> None:
-        self.settings, self.weights = settings, {name: array.astype(np.float32) for name, array in weights.items()}
+        # In float64 a score rounds alike in a batch of any size.
+        self.settings, self.weights = settings, {name: array.astype(float) for name, array in weights.items()}
         self._columns = [COLUMNS.index(name) for name in settings.features]
 
     @classmethod
@@ -125,4 +126,4 @@ class LinkModel:
         slope, intercept = self.settings.calibration
         chunks = (pairs[start : start + _CHUNK] for start in range(0, len(pairs), _CHUNK))
         logits = np.concatenate([self.logits(inputs(profiles, chunk, self.settings.types)) for chunk in chunks])
-        return (0.5 + 0.5 * np.tanh((slope * logits.astype(float) + intercept) / 2)).round(4)
+        return (0.5 + 0.5 * np.tanh((slope * logits + intercept) / 2)).round(4)

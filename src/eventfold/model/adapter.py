@@ -12,32 +12,48 @@ from torch.nn import functional
 
 from ..extract.engine import Engine
 from ..extract.windows import Tokenizer
+from ..pack import LORA_SCALE
+from .hardware import Hardware
 from .linker import Linker
 
 RANK = 32
 
 
 class LowRankLinear(nn.Module):
-    """`W x + b + scale B A x`, with the update applied as two thin products."""
+    """`W x + b + LORA_SCALE B A x`, with the update applied as two thin products."""
 
-    def __init__(self, frozen: nn.Linear, rank: int, scale: float, dtype: torch.dtype) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int, dtype: torch.dtype) -> None:
         super().__init__()
-        self.scale = scale
         self.weight = nn.Parameter(frozen.weight.detach().to(dtype), requires_grad=False)
-        self.bias = nn.Parameter(frozen.bias.detach().to(dtype), requires_grad=False)
+        self.bias = None if frozen.bias is None else nn.Parameter(frozen.bias.detach().to(dtype), requires_grad=False)
         self.lora_A = nn.Parameter(torch.randn(rank, frozen.in_features) / frozen.in_features**0.5)
         self.lora_B = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x.to(self.weight.dtype)
-        frozen = functional.linear(x, self.weight, self.bias)
-        return torch.addmm(frozen, functional.linear(x, self.lora_A), self.lora_B.T, alpha=self.scale)
+        rows = x.to(self.weight.dtype).flatten(0, -2)
+        frozen = functional.linear(rows, self.weight, self.bias)
+        updated = torch.addmm(frozen, functional.linear(rows, self.lora_A), self.lora_B.T, alpha=LORA_SCALE)
+        return updated.unflatten(0, x.shape[:-1])
+
+
+def add_adapters(encoder: nn.Module, rank: int, dtype: torch.dtype) -> None:
+    for name, module in list(encoder.named_modules()):
+        if isinstance(module, nn.Linear):
+            encoder.set_submodule(name, LowRankLinear(module, rank, dtype))
+
+
+@torch.no_grad()
+def merge_adapters(model: nn.Module) -> None:
+    """Add each update to its weight, and drop it from the parameters."""
+    for module in model.modules():
+        if isinstance(module, LowRankLinear):
+            module.weight += LORA_SCALE * module.lora_B @ module.lora_A
+            del module.lora_A, module.lora_B
 
 
 def trainable_linker(
     backbone: Any,
     types: Sequence[str],
-    scale: float,
     dtype: torch.dtype,
     start: tuple[Sequence[str], Mapping[str, Tensor]] | None,
 ) -> Linker:
@@ -45,9 +61,7 @@ def trainable_linker(
     backbone.requires_grad_(False)
     linker = Linker(backbone, len(types))
     rank = next((len(w) for name, w in start[1].items() if name.endswith("lora_A")), RANK) if start else RANK
-    for name, module in list(linker.encoder.named_modules()):
-        if isinstance(module, nn.Linear):
-            linker.encoder.set_submodule(name, LowRankLinear(module, rank, scale, dtype))
+    add_adapters(linker.encoder, rank, dtype)
     with torch.no_grad():
         for zeroed in (linker.film, linker.dist, linker.width, linker.trig_width, linker.pair):
             for parameter in zeroed.parameters():
@@ -75,13 +89,12 @@ def trained_weights(linker: nn.Module) -> dict[str, Tensor]:
     }
 
 
-def torch_engine(linker: Linker, tokenizer: Tokenizer, words: np.ndarray, dtype: torch.dtype) -> Engine:
+def torch_engine(linker: Linker, tokenizer: Tokenizer, words: np.ndarray, hardware: Hardware) -> Engine:
     """The module behind the extractor's interface, to score it during training."""
-    device = linker.kind.weight.device
 
     def run(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-        tensors = {name: torch.from_numpy(array).to(device) for name, array in inputs.items()}
-        with torch.no_grad(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+        tensors = {name: torch.from_numpy(array).to(hardware.device) for name, array in inputs.items()}
+        with torch.no_grad(), hardware.autocast():
             if "words" in tensors:
                 *outputs, memory = linker.read_text(**tensors)
                 outputs += memory

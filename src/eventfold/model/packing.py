@@ -41,6 +41,15 @@ def load_backbone(model: HubModel) -> Any:
     return backbone
 
 
+def load_weights(module: nn.Module, folder: Path) -> None:
+    """Give a module the trained weights of the pack in `folder`."""
+    weights = load_file(folder / WEIGHTS)
+    wanted = {name: parameter.shape for name, parameter in module.named_parameters() if parameter.requires_grad}
+    if wanted != {name: weight.shape for name, weight in weights.items()}:
+        raise ModelError(f"the weights in {folder} do not fit its schema and settings. Restore those, or train again.")
+    module.load_state_dict(weights, strict=False)
+
+
 def load_linker(manifest: Manifest, weights: Path) -> Linker:
     """The module with the backbone's weights, the adapter added to them, and the heads."""
     linker = Linker(load_backbone(manifest.backbone), len(manifest.types))

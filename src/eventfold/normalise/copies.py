@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from ..lexicon import terms
 from .facts import Article
 
-_HASHES, _BAND = 64, 8
+_HASHES = 64
 _SHINGLE = 3
 #: The share of three-word runs that a reprint has in common with its original.
 _SAME = 0.8
@@ -23,36 +23,30 @@ _MULTIPLIERS = np.random.RandomState(0).randint(1, 1 << 62, _HASHES + _SHINGLE, 
 ) + np.uint64(1)
 
 
-def _signature(text: str) -> np.ndarray | None:
-    """The MinHash of a text's runs of words."""
+def signature(text: str) -> bytes:
+    """The MinHash of a text's runs of words, with sixteen bits of each hash kept."""
     words = np.array([zlib.crc32(term.encode()) for term in terms(text)], dtype=np.uint64)
     if len(words) < _SHINGLE:
-        return None
+        return b""
     runs = sum(words[n : len(words) - _SHINGLE + 1 + n] * _MULTIPLIERS[_HASHES + n] for n in range(_SHINGLE))
     blocks = np.array_split(runs, 1 + len(words) // 10_000)
-    return np.min([(block[:, None] * _MULTIPLIERS[:_HASHES]).min(0) for block in blocks], axis=0)
+    least = np.min([(block[:, None] * _MULTIPLIERS[:_HASHES]).min(0) for block in blocks], axis=0)
+    return (least >> 24).astype("<u2").tobytes()
 
 
-def _close_in_time(a: Article, b: Article) -> bool:
-    return not a.published or not b.published or a.published.gap(b.published) <= _DAYS_APART
+def _is_copy(article: Article, other: Article) -> bool:
+    ours, theirs = (np.frombuffer(a.signature, "<u2") for a in (article, other))
+    close = not article.published or not other.published or article.published.gap(other.published) <= _DAYS_APART
+    return close and (ours == theirs).mean() >= _SAME
 
 
 def mark_copies(articles: Sequence[Article]) -> None:
-    """Set each article's `original`."""
-    buckets: dict[bytes, list[tuple[Article, np.ndarray]]] = defaultdict(list)
+    """Set each article's `original`. Articles affect each other only through the bands that they share."""
+    bands, counts = np.unique(np.fromiter(chain.from_iterable(a.bands for a in articles), np.int64), return_counts=True)
+    buckets: dict[int, list[Article]] = {band: [] for band in bands[counts > 1].tolist()}
     for article in sorted(articles, key=lambda article: article.order):
-        article.original = article.id
-        if (signature := _signature(article.document.text)) is None:
-            continue
-        bands = [band.tobytes() for band in signature.reshape(-1, _BAND)]
-        earlier = (entry for band in bands for entry in buckets.get(band, ())[-_COMPARED:])
-        alike = (
-            other
-            for other, theirs in earlier
-            if (signature == theirs).mean() >= _SAME and _close_in_time(article, other)
-        )
-        if original := next(alike, None):
-            article.original = original.id
-        else:
-            for band in bands:
-                buckets[band].append((article, signature))
+        shared = [buckets[band] for band in article.bands if band in buckets]
+        earlier = (other for bucket in shared for other in bucket[-_COMPARED:])
+        article.original = next((other.id for other in earlier if _is_copy(article, other)), article.id)
+        for bucket in shared if article.original == article.id else ():
+            bucket.append(article)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field, replace
 
 from ..records import Citation, Document, Span
@@ -11,6 +12,8 @@ from .dates import When
 from .names import Name
 from .places import Where
 from .quantities import Quantity, count
+
+_BAND_BYTES = 16
 
 
 @dataclass(slots=True, eq=False)
@@ -26,11 +29,18 @@ class Article:
     setting: Fact | None = None
     #: The id of the earliest document with the same text, or nearly so. Its own when it is no copy.
     original: str = ""
+    #: The MinHash of its text; empty for a text of a word or two.
+    signature: bytes = b""
     reports: list[Report] = field(default_factory=list)
 
     @property
     def id(self) -> str:
         return self.document.id
+
+    @property
+    def bands(self) -> list[int]:
+        """Hashes of the signature's parts. Reprints nearly always share one."""
+        return [zlib.crc32(self.signature[n : n + _BAND_BYTES]) for n in range(0, len(self.signature), _BAND_BYTES)]
 
     @property
     def order(self) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from ..records import AnnotatedDocument, Citation, Mention, Span
 from ..schema import Kind, Schema
 from ..text import HAN, Sentences, fold, readable, squeeze
 from . import dates, names, quantities
-from .copies import mark_copies
+from .copies import mark_copies, signature
 from .datelines import find_datelines
 from .expressions import parse
 from .facts import Article, Fact, Report
@@ -46,6 +46,11 @@ def _is_name_word(word: regex.Match[str]) -> bool:
     return word[0].endswith(".") or (names.is_named(word[0], False) and not parse(word[0]))
 
 
+def _stretch(mention: Mention, sentence: Span) -> Span:
+    inside = [argument.span for argument in mention.args if sentence[0] <= argument.span[0] < sentence[1]]
+    return min(inside)[0], max(end for _, end in inside)
+
+
 class Normaliser:
     def __init__(self, schema: Schema, gazetteer: Gazetteer, aliases: Mapping[str, str] | None = None) -> None:
         self.schema, self.gazetteer, self.aliases = schema, gazetteer, aliases or {}
@@ -58,7 +63,8 @@ class Normaliser:
 
     def article(self, annotated: AnnotatedDocument) -> Article:
         document = annotated.document
-        article = Article(document, dates.from_iso(document.date) if document.date else None, original=document.id)
+        published = dates.from_iso(document.date) if document.date else None
+        article = Article(document, published, original=document.id, signature=signature(document.text))
         if annotated.events:
             _Reading(self, article).read(annotated.events)
         return article
@@ -82,6 +88,11 @@ class _Reading:
         mentioned = [(count, site.precision == "town", site) for site, count in self._places.mentioned.values()]
         self._article.home = max(mentioned)[2] if mentioned else None
         anchored = [(span, mention) for mention in mentions if (span := self._anchor(mention))]
+        # Records of one type in one sentence each cite their own stretch of it, so that they can be told apart.
+        taken = Counter((span, mention.type) for span, mention in anchored)
+        anchored = [
+            (_stretch(m, span) if not m.trigger and taken[span, m.type] > 1 else span, m) for span, m in anchored
+        ]
         for span, mention in sorted(anchored, key=lambda item: item[0]):
             self._article.reports.append(self._report(span, mention))
 

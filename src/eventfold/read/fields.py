@@ -36,7 +36,7 @@ _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _MAX_NESTING = 64
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class ReadOptions:
     """Which fields hold what, where the usual names do not say."""
 

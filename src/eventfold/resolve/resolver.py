@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
-from ..link.linker import Group
+from ..link.joiner import Group
 from ..normalise.dates import When
 from ..normalise.facts import Report
 from ..normalise.names import same

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ..link.linker import Group, Linker
+from ..link.joiner import Group
+from ..link.linker import Linker
 from ..normalise.facts import Article, Report
 from ..normalise.normaliser import Normaliser
 from ..records import AnnotatedDocument, Argument, Citation, Mention

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, partial
 
-from ..link.linker import Group
+import numpy as np
+
+from ..link.joiner import Group
+from ..link.linker import Linked
 from ..normalise.facts import Article, Report
 from ..pipeline import Pipeline
 from ..resolve.resolver import event_id
-from ..store import corrections, documents, events
+from ..store import corrections, documents, events, index
 from ..store.corrections import Correction
+from ..store.database import set_setting
 from ..store.events import Link
 from .replay import Replay, restore_mentions
 
@@ -57,27 +61,36 @@ def _write(
     )
 
 
+def _name(group: Group) -> str:
+    return f"{event_id(group.reports[0].citation)} {group.reports[0].type}"
+
+
+def _keep_index(db: sqlite3.Connection, linked: Linked) -> None:
+    entries, ids = linked.entries, [entry.id for entry in linked.entries]
+    index.add_profiles(db, sorted(zip(ids, linked.documents, strict=True)))
+    index.add_edges(db, ((ids[i], ids[j]) for i, j in linked.edges))
+    places = np.repeat([(entry.position, entry.id) for entry in entries], [len(e.keys) for e in entries], axis=0)
+    table = np.column_stack([np.concatenate([entry.keys for entry in entries]), places])
+    # SQLite takes rows several times faster in the order of their key.
+    for part in np.array_split(np.argsort(table[:, 0]), 1 + len(table) // 100_000):
+        index.add_to_blocks(db, table[part].tolist())
+
+
 def rebuild(db: sqlite3.Connection, pipeline: Pipeline, collection: str | None) -> None:
     made = corrections.load(db)
     articles = pipeline.normaliser(restore_mentions(documents.load(db), made))
-    groups = {f"{event_id(g.reports[0].citation)} {g.reports[0].type}": g for g in pipeline.link(articles, collection)}
+    index.clear(db)
+    index.add_bands(db, ((article.id, article.bands) for article in articles))
+    groups = {_name(group): group for group in pipeline.link(articles, collection, partial(_keep_index, db))}
     _write(db, pipeline, groups, {article.id: article for article in articles}, made, collection, None)
-    notes = ((a.original if a.original != a.id else None, a.published and str(a.published), a.id) for a in articles)
-    db.executemany(
-        "UPDATE documents SET copy_of = ?1, date = ?2 WHERE id = ?3 AND (copy_of, date) IS NOT (?1, ?2)", notes
-    )
+    documents.set_notes(db, articles)
 
 
-def _reach(
-    db: sqlite3.Connection, changed: Correction, made: Sequence[Correction]
-) -> tuple[dict[Key, Link], list[Correction]]:
-    """The mentions of every cluster and row that a correction reaches, and the corrections that it reaches through."""
-
+def _touched_by(db: sqlite3.Connection) -> Callable[[Correction], list[Link]]:
     @cache
     def contents(document: str) -> tuple[str, list[Link]]:
-        return "".join(annotated.text for annotated in documents.load(db, [document])), events.links_where(
-            db, "document", [document]
-        )
+        text = "".join(annotated.text for annotated in documents.load(db, [document]))
+        return text, events.links_where(db, "document", [document])
 
     def touched(correction: Correction) -> list[Link]:
         places = filter(None, (a.locate(contents(a.document)[0]) for a in (*correction.mentions, *correction.others)))
@@ -85,15 +98,20 @@ def _reach(
             link for at in places for link in contents(at.document)[1] if link.start < at.end and at.start < link.end
         ]
 
+    return touched
+
+
+def _reach(
+    db: sqlite3.Connection, found: list[Link], made: Sequence[Correction]
+) -> tuple[dict[Key, Link], list[Correction]]:
+    """The mentions of every cluster and row that some mentions reach, and the corrections that they reach through."""
     links: dict[Key, Link] = {}
     relevant: dict[int, Correction] = {}
-    found = touched(changed)
+    touched = _touched_by(db)
     while found := [link for link in found if link[:4] not in links]:
         links |= {link[:4]: link for link in found}
-        held = {link.document for link in found}
-        found = events.links_where(db, "cluster", (f.cluster for f in found)) + events.links_where(
-            db, "event", (f.event for f in found)
-        )
+        held, clusters, rows = ({getattr(link, name) for link in found} for name in ("document", "cluster", "event"))
+        found = events.links_where(db, "cluster", clusters) + events.links_where(db, "event", rows)
         for correction in made:
             if correction.number not in relevant and not held.isdisjoint(correction.documents):
                 theirs = touched(correction)
@@ -103,17 +121,38 @@ def _reach(
     return links, [relevant[number] for number in sorted(relevant)]
 
 
-def refresh(db: sqlite3.Connection, pipeline: Pipeline, changed: Correction, collection: str | None) -> None:
-    """Remake the rows around a correction that was just added or taken back, from the stored predicted clusters."""
+def _remake(
+    db: sqlite3.Connection, pipeline: Pipeline, around: list[Link], collection: str | None, loaded: dict[str, Article]
+) -> None:
+    """Remake the rows that some mentions reach, from the stored predicted clusters."""
     made = corrections.load(db)
-    links, relevant = _reach(db, changed, made)
-    articles = load_articles(db, pipeline, {document for document, *_ in links}, made)
+    links, relevant = _reach(db, around, made)
+    names = {document for document, *_ in links}
+    articles = {name: loaded[name] for name in names & loaded.keys()}
+    articles |= load_articles(db, pipeline, names - loaded.keys(), made)
     members = defaultdict(list)
     for report in (report for article in articles.values() for report in article.reports):
         if link := links.get(_key(report)):
             members[link.cluster, link.weakest].append(report)
     groups = {name: Group(reports, weakest) for (name, weakest), reports in members.items()}
     _write(db, pipeline, groups, articles, relevant, collection, {link.event for link in links.values()})
-    # A mention that only the undone correction had put back is gone.
-    present = {_key(report) for group in groups.values() for report in group.reports}
-    db.executemany("DELETE FROM links WHERE (document, start, end, type) = (?, ?, ?, ?)", links.keys() - present)
+    # A mention that only an undone correction had put back is gone, and the index still holds it.
+    if gone := links.keys() - {_key(report) for group in groups.values() for report in group.reports}:
+        db.executemany("DELETE FROM links WHERE (document, start, end, type) = (?, ?, ?, ?)", gone)
+        set_setting(db, "table", None)
+
+
+def refresh(db: sqlite3.Connection, pipeline: Pipeline, changed: Correction, collection: str | None) -> None:
+    """Remake the rows around a correction that was just added or taken back."""
+    _remake(db, pipeline, _touched_by(db)(changed), collection, {})
+
+
+def regroup(db: sqlite3.Connection, pipeline: Pipeline, groups: Sequence[Group], loaded: dict[str, Article]) -> None:
+    """Put `groups` in the place of their mentions' predicted clusters, and remake their rows."""
+    names = {report.article.id for group in groups for report in group.reports}
+    old, changed = {link[:4]: link for link in events.links_where(db, "document", names)}, []
+    for group, name in ((group, _name(group)) for group in groups):
+        for key in map(_key, group.reports):
+            changed.append(Link(*key, name, group.weakest, old[key].event if key in old else ""))
+    events.put_links(db, changed)
+    _remake(db, pipeline, changed, None, loaded)

@@ -13,7 +13,7 @@ import msgspec
 from ..errors import StoreError
 from ..files import STORE_NAME
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x45564644  # "EVFD"
 _TABLES = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -52,6 +52,19 @@ CREATE INDEX ids_by_document ON ids (document);
 
 CREATE TABLE corrections (number INTEGER PRIMARY KEY AUTOINCREMENT, correction TEXT NOT NULL);
 """
+INDEX_TABLES = ("pending", "bands", "profiles", "blocks", "edges")
+#: What each format adds to the one before. An older store is read as it is, and brought up to date by its first change.
+_MIGRATIONS = {
+    2: (
+        "CREATE TABLE pending (document TEXT PRIMARY KEY) WITHOUT ROWID",
+        "CREATE TABLE bands (band INTEGER, document TEXT, PRIMARY KEY (band, document)) WITHOUT ROWID",
+        "CREATE TABLE profiles (id INTEGER PRIMARY KEY, document TEXT NOT NULL)",
+        "CREATE TABLE blocks (key INTEGER, position INTEGER, profile INTEGER, PRIMARY KEY (key, position, profile)) "
+        "WITHOUT ROWID",
+        "CREATE TABLE edges (profile INTEGER, other INTEGER, PRIMARY KEY (profile, other)) WITHOUT ROWID",
+        "CREATE INDEX documents_by_extractor ON documents (extractor)",
+    ),
+}
 _REMEDIES = {
     "SQLITE_FULL": "Free some disk space and run it again; what was read so far is kept.",
     "SQLITE_IOERR": "Check the disk and its free space, and run it again; what was read so far is kept.",
@@ -78,8 +91,7 @@ class Database:
             application, version, tables = marks
             if not tables:  # A new store, or one whose creation was cut short.
                 db.executescript(
-                    f"BEGIN; {_TABLES} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; "
-                    "COMMIT;"
+                    f"BEGIN; {_TABLES} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; COMMIT;"
                 )
             elif application != APPLICATION_ID:
                 raise StoreError(f"{self.path} is another program's database. Name another folder.")
@@ -112,8 +124,11 @@ class Database:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of the block's changes, or none."""
         with self._connection() as db:
-            # Deleted text is overwritten, and changes stay in memory until the commit, so that readers are not held up.
-            db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF; BEGIN IMMEDIATE;")
+            # Deleted text is overwritten. Up to 400 MB of changes stay in memory, where they hold up no reader.
+            db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -400000; BEGIN IMMEDIATE;")
+            for version in range(db.execute("PRAGMA user_version").fetchone()[0] + 1, FORMAT + 1):
+                for statement in (*_MIGRATIONS[version], f"PRAGMA user_version = {version}"):
+                    db.execute(statement)
             yield db
             db.execute("COMMIT")
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from ..normalise.facts import Article
 from ..read import Unreadable, other_id
 from ..records import AnnotatedDocument, Citation, Document, Mention
 from ..text import digest
@@ -16,6 +17,8 @@ from .database import LISTED, as_json
 
 Change = Literal["new", "changed", "unchanged"]
 _DOCUMENT, _MENTIONS = msgspec.json.Decoder(Document), msgspec.msgpack.Decoder(list[Mention])
+#: Unlike IS NOT, these three tests use the index.
+_UNREAD = "(extractor IS NULL OR extractor < :key OR extractor > :key)"
 
 
 class Listing(NamedTuple):
@@ -51,6 +54,7 @@ def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
             "INSERT INTO documents (id, content, origin, document) VALUES (?, ?, ?, ?)",
             (document.id, content, document.origin, encoded),
         )
+        db.execute("INSERT OR IGNORE INTO pending VALUES (?)", (document.id,))
         return document.id, "new"
     if known[2] == encoded:
         return document.id, "unchanged"
@@ -66,21 +70,26 @@ def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
     return document.id, "unchanged" if moved else "changed"
 
 
+def count(db: sqlite3.Connection) -> int:
+    return db.execute("SELECT count(*) FROM documents").fetchone()[0]
+
+
+def any_linked_unread(db: sqlite3.Connection, extractor: str) -> bool:
+    """Whether the table was made with a document that this model has yet to read."""
+    query = f"SELECT 1 FROM documents WHERE {_UNREAD} AND id NOT IN pending"
+    return bool(db.execute(query, {"key": extractor}).fetchone())
+
+
 def unread(db: sqlite3.Connection, extractor: str) -> list[str]:
     """One document for each text that this model has not read. Copies of a text that it has read get its mentions."""
+    copy = "FROM documents AS copy INDEXED BY documents_by_content WHERE copy.content = documents.content"
     db.execute(
-        "UPDATE documents SET (extractor, mentions) = "
-        "(SELECT extractor, mentions FROM documents AS other WHERE other.content = documents.content AND "
-        "other.extractor = :key) "
-        "WHERE extractor IS NOT :key AND content IN (SELECT content FROM documents WHERE extractor = :key)",
+        f"UPDATE documents SET (extractor, mentions) = (SELECT extractor, mentions {copy} AND copy.extractor = :key) "
+        f"WHERE {_UNREAD} AND EXISTS (SELECT 1 {copy} AND copy.extractor = :key)",
         {"key": extractor},
     )
-    return [
-        name
-        for (name,) in db.execute(
-            "SELECT min(id) FROM documents WHERE extractor IS NOT ? GROUP BY content ORDER BY 1", (extractor,)
-        )
-    ]
+    query = f"SELECT min(id) FROM documents WHERE {_UNREAD} GROUP BY +content ORDER BY 1"
+    return [name for (name,) in db.execute(query, {"key": extractor})]
 
 
 def set_mentions(db: sqlite3.Connection, found: Iterable[AnnotatedDocument], extractor: str) -> None:
@@ -100,6 +109,14 @@ def load(db: sqlite3.Connection, ids: Iterable[str] | None = None) -> Iterator[A
 def originals(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, str]:
     return dict(
         db.execute(f"SELECT id, coalesce(copy_of, id) FROM documents WHERE id IN {LISTED}", (as_json(list(ids)),))
+    )
+
+
+def set_notes(db: sqlite3.Connection, articles: Iterable[Article]) -> None:
+    """Keep what normalising found of each document: what it is a copy of, and its date."""
+    notes = ((a.original if a.original != a.id else None, a.published and str(a.published), a.id) for a in articles)
+    db.executemany(
+        "UPDATE documents SET copy_of = ?1, date = ?2 WHERE id = ?3 AND (copy_of, date) IS NOT (?1, ?2)", notes
     )
 
 

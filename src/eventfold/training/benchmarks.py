@@ -9,7 +9,7 @@ from typing import Any
 from ..corpora.ecb import read_ecb
 from ..corpora.gvc import read_gvc
 from ..corpora.wikipedia import read_cles, read_wec
-from ..evaluate.cache import CachedExtractor
+from ..evaluate.cache import corpus_extractor
 from ..evaluate.coreference import conll, coreference_scores
 from ..evaluate.mentions import gold_clustering, mention_pairs, mention_profiles, model_clusterings, string_clustering
 from ..evaluate.scores import Score
@@ -30,7 +30,7 @@ _THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)
 
 
 def _profiles(pipeline: Pipeline, documents: Sequence[AnnotatedDocument], rich: bool) -> list[Profile]:
-    return mention_profiles(pipeline.normaliser(CachedExtractor(pipeline.pack).given_triggers(documents, rich=rich)))
+    return mention_profiles(pipeline.normaliser(corpus_extractor(pipeline).given_triggers(documents, rich=rich)))
 
 
 def coreference(pipeline: Pipeline, corpus: str, folder: Path, split: str, link: str) -> dict[str, Score | float]:

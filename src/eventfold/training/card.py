@@ -20,6 +20,7 @@ def model_card(
         f"# {manifest.name}", "",
         "An eventfold pack. Use it with `eventfold run INPUT -o OUT --model THIS_FOLDER`.", "",
         "## Training", "", "| setting | value |", "|---|---|",
+        f"| method | {manifest.method} |",
         f"| backbone | {manifest.backbone.name} at {manifest.backbone.revision or 'its folder'} |",
         f"| data | {len(train):,} documents, {counts.total():,} mentions |",
         *(f"| {name} | {value} |" for name, value in settings.items()),
@@ -35,5 +36,8 @@ def model_card(
     rows = (
         f"| {name} | {100 * s.precision:.1f} | {100 * s.recall:.1f} | {100 * s.f1:.1f} |" for name, s in scores.items()
     )
-    note = "On the dev documents, in int8. They also chose the epoch and thresholds, so new text will score lower."
+    note = (
+        "On the dev documents, as the pack runs. They also chose the epoch and thresholds, so new text will score "
+        "lower."
+    )
     return "\n".join([*lines, note, "", "| score | precision | recall | F1 |", "|---|---|---|---|", *rows, ""])

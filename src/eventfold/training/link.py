@@ -11,6 +11,7 @@ from ..corpora.annotated import read_annotated
 from ..evaluate.cache import CachedExtractor
 from ..evaluate.scores import Score
 from ..evaluate.tables import gold_events, real_rows, table_scores
+from ..link.linker import Partition
 from ..link.model import GENERAL, LinkModel
 from ..pack import LINK, write_manifest
 from ..pipeline import Pipeline
@@ -39,12 +40,14 @@ def _tune(
     articles = pipeline.normaliser(found)
 
     def merit(threshold: float) -> float:
-        scores = table_scores(gold, [pipeline.resolve(group) for group in pipeline.linker(articles, threshold)])
+        scores = table_scores(
+            gold, list(map(pipeline.resolve, pipeline.linker.link(Partition(articles), threshold).groups))
+        )
         assert isinstance(scores["row"], Score) and isinstance(scores["wrong merges"], float)
         return scores["row"].f1 - scores["wrong merges"]
 
     settings.threshold = max(_THRESHOLDS, key=merit)
-    groups = pipeline.linker(articles)
+    groups = pipeline.link(articles)
     real = real_rows([pipeline.resolve(group) for group in groups], gold_events(gold))
     if 0 < len(real) < len(groups):
         right = np.array([n in real for n in range(len(groups))])

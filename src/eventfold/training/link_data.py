@@ -19,7 +19,7 @@ from ..corpora.wikipedia import read_cles
 from ..evaluate.cache import CachedExtractor
 from ..evaluate.mentions import mention_pairs, mention_profiles
 from ..evaluate.tables import overlap
-from ..link.claims import Claims
+from ..link.candidates import entry, propose
 from ..link.cluster import Pair
 from ..link.model import Inputs, inputs
 from ..link.profile import Profile
@@ -83,16 +83,15 @@ def examples(
 
 def event_pairs(pipeline: Pipeline, documents: Sequence[AnnotatedDocument]) -> tuple[list[Profile], list[Pair]]:
     """The pairs that a run would score: its candidates and those inside one event, unless a claim rules them out."""
-    linker, schema = pipeline.linker, pipeline.schema
+    linker = pipeline.linker
     profiles = [profile for article in pipeline.normaliser(documents) for profile in linker.profiles(article)]
-    members, pairs = defaultdict(list), set(linker.candidates(profiles))
+    members, pairs = defaultdict(list), set(propose([entry(profile, linker.families) for profile in profiles]))
     for n, profile in enumerate(profiles):
         members[_label(profile)].append(n)
     for label, cluster in members.items():
         inside = list(combinations(cluster, 2)) if label else []
         pairs.update(random.Random(0).sample(inside, min(len(inside), _POSITIVES_A_CLUSTER)))
-    claims = [Claims(schema, p.reports, p.when, p.where.site if p.where else None) for p in profiles]
-    return profiles, [(i, j) for i, j in sorted(pairs) if not claims[i].against(claims[j], schema)]
+    return profiles, linker.joiner(profiles).possible(sorted(pairs))
 
 
 def _labelled_apart(a: Profile, b: Profile) -> bool:

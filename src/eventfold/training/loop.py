@@ -2,49 +2,31 @@
 
 from __future__ import annotations
 
+import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from ..errors import InputError
 from ..files import replacing
 from ..model.adapter import trained_weights
+from ..model.hardware import Hardware
 from ..progress import say, track
 
 T = TypeVar("T")
 _CHECKPOINT_SECONDS = 120
+_POOL = 20
 
 
-class Hardware(NamedTuple):
-    device: torch.device
-    dtype: torch.dtype
-
-
-def choose_hardware(device: str | None = None) -> Hardware:
-    """The given device or the best one here, and bfloat16 where it has instructions for that."""
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    device = device or next(name for name, present in available.items() if present)
-    if not available.get(device):
-        raise InputError(
-            f"there is no device {device!r} here. Give one of: {', '.join(n for n in available if available[n])}."
-        )
-    features = torch.cpu.get_capabilities()
-    fast = (
-        torch.cuda.is_bf16_supported(False)
-        if device == "cuda"
-        else device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
-    )
-    return Hardware(torch.device(device), torch.bfloat16 if fast else torch.float32)
-
-
-class Outcome(NamedTuple):
-    weights: dict[str, Tensor]
-    #: Where the weights are from, such as "4 of 6".
-    epoch: str
+def shuffled_batches(items: Sequence[T], size: int, length: Callable[[T], int], pick: random.Random) -> list[list[T]]:
+    """One epoch. Items of like length go together, which saves padding."""
+    order, pool = pick.sample(list(items), len(items)), _POOL * size
+    order = [item for start in range(0, len(order), pool) for item in sorted(order[start : start + pool], key=length)]
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
+    return pick.sample(batches, len(batches))
 
 
 def fit(
@@ -58,10 +40,11 @@ def fit(
     checkpoint: Path,
     warm_up: float = 0.06,
     weight_decay: float = 0.01,
-) -> Outcome:
+) -> str:
     """AdamW with warm-up and linear decay over the batches of `epochs`. An existing `checkpoint` is resumed.
 
-    Returns the epoch with the best `score`, or the mean of the later half's weights if that scores better.
+    `module` ends with the weights of the best epoch by `score`, or the mean of the later half's if that scores better.
+    Returns which they are.
     """
     parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, rate, weight_decay=weight_decay, fused=True)
@@ -82,7 +65,7 @@ def fit(
     for epoch, batch, is_last in track(left, "Training", len(left)):
         done = (state["step"] + 0.5) / len(steps)
         optimiser.param_groups[0]["lr"] = rate * min(done / warm_up, (1 - done) / (1 - warm_up))
-        with torch.autocast(hardware.device.type, hardware.dtype, enabled=hardware.dtype != torch.float32):
+        with hardware.autocast():
             loss = loss_of(batch)
         loss.backward()
         nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -91,7 +74,7 @@ def fit(
         state["step"], state["loss"] = state["step"] + 1, state["loss"] + loss.item() / len(epochs[epoch - 1])
         if is_last:
             state["scores"] += [score()] if score else []
-            dev = f", dev F1 {100 * state['scores'][-1]:.1f}" if score else ""
+            dev = f", dev score {100 * state['scores'][-1]:.1f}" if score else ""
             say(f"Epoch {epoch} of {len(epochs)}: loss {state['loss']:.4g}{dev}")
             state["loss"] = 0.0
             if not score or state["scores"][-1] >= max(state["scores"]):
@@ -111,7 +94,8 @@ def fit(
         mean = {name: total / averaged for name, total in state["sum"].items()}
         module.load_state_dict(mean, strict=False)
         merit = score()
-        say(f"Mean of the last {averaged} epochs: dev F1 {100 * merit:.1f}")
+        say(f"Mean of the last {averaged} epochs: dev score {100 * merit:.1f}")
         if merit > max(state["scores"]):
-            return Outcome(mean, f"the mean of the last {averaged} of {len(epochs)}")
-    return Outcome(state["best"], f"{state['epoch']} of {len(epochs)}")
+            return f"the mean of the last {averaged} of {len(epochs)}"
+    module.load_state_dict(state["best"], strict=False)
+    return f"{state['epoch']} of {len(epochs)}"

@@ -1,0 +1,48 @@
+"""The kinds of extractor behind one interface. A kind's code is imported only when a pack asks for it."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from ..errors import needing
+from ..pack import Pack
+from ..records import AnnotatedDocument, Document
+
+if TYPE_CHECKING:
+    from .build import Precision
+
+Device = Literal["cpu", "cuda"]
+
+
+class Running(NamedTuple):
+    """How a model is run."""
+
+    precision: Precision = "int8"
+    device: Device | None = None
+    workers: int | None = None
+    #: A folder of discourse trees, for a model that reads them.
+    trees: Path | None = None
+
+
+class Finder(Protocol):
+    def __call__(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
+        """Each document with its mentions, in input order."""
+
+    def given_triggers(
+        self, documents: Iterable[AnnotatedDocument], *, rich: bool = False
+    ) -> Iterator[AnnotatedDocument]:
+        """Each document with one mention for each given one, in the order of their triggers."""
+
+
+def load_extractor(pack: Pack, running: Running) -> Finder:
+    if pack.manifest.method != "linker":
+        with needing("train"):
+            return importlib.import_module(f"eventfold.{pack.manifest.method}.extractor").load(pack, running)
+    from .engine import load_engine
+    from .extractor import Extractor
+
+    engine = load_engine(pack, running.precision, running.device)
+    return Extractor(pack.manifest, pack.schema, engine, workers=running.workers)
