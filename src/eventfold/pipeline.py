@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -36,7 +38,19 @@ if TYPE_CHECKING:
     from .extract.build import Precision
 
 #: About this many mentions are linked at a time, which bounds the memory that their profiles take.
-_PARTITION = 100_000
+_PARTITION = 20_000
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """Linking makes millions of objects that stay in use, and the cycle collector would walk them again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def strictly(items: Iterable[Document | Unreadable]) -> Iterator[Document]:
@@ -185,9 +199,11 @@ class Pipeline:
 
     def fold(self, documents: Iterable[AnnotatedDocument], *, collection: str | None = None) -> Table:
         """The table of documents that are already annotated."""
-        articles = self.normaliser(documents)
-        groups = self.link(articles, collection)
-        return Table([self.resolve(group, collection) for group in groups], self.schema, articles, self.linker)
+        documents = list(documents)
+        with without_collector():
+            articles = self.normaliser(documents)
+            groups = self.link(articles, collection)
+            return Table([self.resolve(group, collection) for group in groups], self.schema, articles, self.linker)
 
     def link(
         self, articles: Sequence[Article], collection: str | None = None, keep: Callable[[Linked], None] | None = None

@@ -10,6 +10,8 @@ from msgspec import Struct
 Span = tuple[int, int]
 Bound = Literal["exact", "at least", "at most", "about"]
 Precision = Literal["country", "region", "district", "town"]
+#: The length of a mention's vector. A rich one goes on with two parts of equal length.
+VECTOR_SIZE = 256
 
 
 class Record:

@@ -142,7 +142,8 @@ def parse_schema(source: bytes, where: str) -> Schema:
                 usual = {"kind": role} if role in ("time", "place") else {}
                 merged = msgspec.convert(usual | file.roles.get(role, {}) | (settings or {}), Role, strict=False)
                 roles[role] = _levelled(role, merged, entry.category)
-            types[name] = EventType(**msgspec.structs.asdict(entry) | {"roles": roles})
+            fields: dict[str, Any] = msgspec.structs.asdict(entry) | {"roles": roles}
+            types[name] = EventType(**fields)
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:
         reason = " ".join(str(error).split())
         raise ModelError(f"{where}: not a valid schema: {reason}. See docs/models.md for the format.") from error

@@ -30,6 +30,12 @@ _NOT_WORD = regex.compile(r"[\W_]+")
 _PIECE = 1500
 
 
+@lru_cache(maxsize=1024)
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """The functions of `regex` take several times longer to look a pattern up than to run it."""
+    return regex.compile(pattern)
+
+
 def digest(*parts: object, length: int = 16) -> str:
     """A short, stable hash."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "surrogatepass")

@@ -20,7 +20,7 @@ from .export import formats
 from .export.report import write_report
 from .files import STORE_NAME, replacing
 from .link.linker import Explanation
-from .pipeline import Pipeline, check_collection
+from .pipeline import Pipeline, check_collection, without_collector
 from .progress import track
 from .read import ReadOptions, Source, Unreadable, distinct, read
 from .records import AnnotatedDocument, Citation, Document, Event
@@ -272,7 +272,7 @@ class Workspace:
 
     def _rebuild(self) -> None:
         """Bring the table up to date. A few new documents are linked into it; any other change makes it again."""
-        with self._changing, self.database.writing() as db:
+        with self._changing, self.database.writing() as db, without_collector():
             collection, new = get_setting(db, "collection"), index.pending(db)
             key, many = self.pipeline.table_key(collection), len(new) * _FEW > documents.count(db)
             if get_setting(db, "table") != key or (new and (collection or many)):

@@ -8,9 +8,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from ..link.profile import VECTOR_SIZE
 from ..normalise.gazetteer import Gazetteer
-from ..records import AnnotatedDocument, Argument, Document, Mention
+from ..records import VECTOR_SIZE, AnnotatedDocument, Argument, Document, Mention
 
 #: Each type's trigger and the role of the person in its sentence.
 _KINDS = {

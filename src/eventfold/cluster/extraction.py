@@ -34,7 +34,7 @@ class _Actor:
         self._extractor = load_extractor(Pack(cached(name, unpack)), running)
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        found = self._extractor(Document(*map(str, pair)) for pair in enumerate(block["text"].to_pylist()))
+        found = self._extractor(Document(str(n), text) for n, text in enumerate(block["text"].to_pylist()))
         return pa.table({"mentions": [msgspec.msgpack.encode(annotated.events) for annotated in found]})
 
 

@@ -44,7 +44,7 @@ def _arguments(text: str, cells: Mapping[str, str], where: str, problems: list[U
 def _rows(path: Path) -> list[Row | Unreadable]:
     with reading(path, "a table of records"):
         if path.suffix.casefold() == ".xlsx":
-            return list(tables.workbook(path.read_bytes(), path.name, ReadOptions(), Allowance()))
+            return list(tables.workbook(path.read_bytes(), path.name, ReadOptions(), Allowance(path.stat().st_size)))
         return list(tables.separated(read_text(path), path.name, ReadOptions()))
 
 
@@ -86,15 +86,17 @@ def read_muc(folder: Path, split: str) -> list[AnnotatedDocument]:
 
 def _template(template: dict[str, Any]) -> Mention:
     kind = template.pop("incident_type").split(" / ")[0]
-    firsts = [(role, *entity[0]) for role, entities in template.items() for entity in entities]
-    return Mention(kind, None, args=[Argument(role, (at, at + len(words))) for role, words, at in firsts])
+    firsts = [(role, entity[0]) for role, entities in template.items() for entity in entities]
+    return Mention(kind, None, args=[Argument(role, (at, at + len(words))) for role, (words, at) in firsts])
 
 
 def _cles_record(item: dict[str, Any], event: dict[str, Any], roles: Mapping[str, str]) -> list[Argument]:
     text = item["text"]
     trigger = max(0, text.find(str(event.get("trigger"))))
     values = [
-        (roles.get(a.get("role")), str(a.get("mention"))) for a in event.get("arguments", ()) if isinstance(a, dict)
+        (roles.get(str(a.get("role"))), str(a.get("mention")))
+        for a in event.get("arguments", ())
+        if isinstance(a, dict)
     ]
     return [
         Argument(role, min(places, key=lambda span: abs(span[0] - trigger)))

@@ -19,7 +19,7 @@ _NEW_LINE = regex.compile(r"[|\t](?:para|heading|caption|date|item)=")
 
 def _gum(source: str) -> tuple[str, Tree]:
     rows = [line for line in source.splitlines() if line.strip()]
-    words, sentence = [], ""
+    words, sentence = list[str](), ""
     for row, unit in zip(rows, units := parse_rsd(source), strict=True):
         own = regex.findall(r"sid=\d+", row)[0]
         words += ["\n"] * bool(words and own != sentence and _NEW_LINE.search(row)) + unit.text.split()
@@ -45,7 +45,7 @@ def read_treebank(corpus: str, folder: Path, split: str) -> list[tuple[str, Tree
 
 def discourse_scores(parser: Parser, gold: Sequence[tuple[Encoded, Tree]]) -> dict[str, Score | float]:
     """Segmentation from raw text, by the tokens that start a unit. Attachment is scored on the gold units."""
-    true, found, attached = set(), set(), []
+    true, found, attached = set(), set(), list[tuple[int, int, int, int, int]]()
     for n, (encoded, tree) in enumerate(gold):
         true |= {(n, first) for first in unit_firsts(encoded, tree)[1:].tolist()}
         found |= {(n, first) for first in parser.segment(encoded)[1:].tolist()}

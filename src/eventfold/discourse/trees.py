@@ -69,7 +69,7 @@ def place(units: list[Unit], text: str) -> Tree:
     spelt = ["".join(regex.findall(r"\w", unit.text)) for unit in units]
     if "".join(spelt) != "".join(letter[0] for letter in letters):
         raise ValueError("its units do not spell the document's text")
-    starts, done = [], 0
+    starts, done = list[int](), 0
     for unit, own in zip(units, spelt, strict=True):
         after, first = (
             letters[done - 1].end() if done else 0,

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..model.linker import HIDDEN
+from ..extract.engine import HIDDEN
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 

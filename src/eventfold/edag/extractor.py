@@ -32,12 +32,9 @@ class Reader:
 
     def __call__(self, documents: Sequence[AnnotatedDocument], *, cache: bool = False) -> Iterator[list[Section]]:
         texts = [annotated.text for annotated in documents]
-        ours, second = (
-            encoder and (encoder.corpus(texts) if cache else list(map(encoder, texts)))
-            for encoder in (self._encoder, self._second)
-        )
-        assert ours is not None
-        for annotated, encoded, theirs in zip(documents, ours, second or ours, strict=True):
+        encoders = filter(None, (self._encoder, self._second))
+        passes = [encoder.corpus(texts) if cache else list(map(encoder, texts)) for encoder in encoders]
+        for annotated, encoded, theirs in zip(documents, passes[0], passes[-1], strict=True):
             tree = self._parser.parse(theirs) if self._parser else None
             if self._trees:
                 tree = given_tree(self._trees, annotated.id, annotated.text)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..discourse.trees import RELATIONS
-from ..model.linker import HIDDEN
+from ..extract.engine import HIDDEN
 from .sections import Section
 
 _HEADS = 4

@@ -12,8 +12,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from ..discourse.trees import RELATIONS
+from ..extract.engine import HIDDEN
 from ..model.frozen import pool
-from ..model.linker import HIDDEN
 from .crf import OUTSIDE, Crf
 from .graph import GraphAttention, edge_labels
 from .paths import Path
@@ -152,8 +152,8 @@ class Network(nn.Module):
         for row, (n, name, path) in zip(taken, steps, strict=True):
             roles = [self.roles.index(role) for role in self.settings.order[name][: len(path) + 1]]
             asked.append(roles[-1])
-            for role, entities in zip(roles, path, strict=False):
-                row[[nodes.entities[n][entity] for entity in entities]] = 1 + role
+            for filled, entities in zip(roles, path, strict=False):
+                row[[nodes.entities[n][entity] for entity in entities]] = 1 + filled
         own, marks, role = self._tensor([n for n, *_ in steps]), self._tensor(taken), self._tensor(asked)
         sentences = nodes.sentences[own]
         gaps = (sentences[:, :, None] - sentences[:, None]).abs().clamp(max=3)

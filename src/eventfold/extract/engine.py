@@ -18,6 +18,8 @@ from .methods import Device
 from .windows import Tokenizer
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+#: Added to the attention score of a token that may not be read.
+HIDDEN = -1e4
 #: Named inputs to the outputs of `Linker.read_text` or `Linker.read_queries`, in order.
 Pass = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]
 

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..pack import Manifest
 from ..records import AnnotatedDocument, Argument, Document, Mention, Span
 from ..schema import Schema
-from .engine import Engine
+from .engine import HIDDEN, Engine
 from .queries import Queries, Trigger
 from .spans import best_spans, mend
 from .windows import Tokens, Window, cut
@@ -25,7 +25,6 @@ from .windows import Tokens, Window, cut
 _LENGTH_STEP = 4
 _TOKENS_A_ROUND = 8000
 _EVENTS_A_PASS = 24
-_HIDDEN = -1e4
 
 
 @dataclass
@@ -135,7 +134,7 @@ class Extractor:
     def _read_batch(self, jobs: Sequence[_Job], rich: bool) -> None:
         length = _padded(len(jobs[0].ids))
         words = np.zeros((len(jobs), length, self._words.shape[1]), dtype=np.float32)
-        padding = np.full((len(jobs), length), _HIDDEN, dtype=np.float32)
+        padding = np.full((len(jobs), length), HIDDEN, dtype=np.float32)
         for n, job in enumerate(jobs):
             words[n, : len(job.ids)], padding[n, : len(job.ids)] = self._words[job.ids], 0
         states, classes, links, *memory = self.engine.text({"words": words, "padding": padding})

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..link.linker import Group
+from ..link.joiner import Group
 from ..link.profile import Profile
 from ..normalise.facts import Report
 from ..pipeline import Pipeline
@@ -68,7 +68,7 @@ def _merge(documents: Sequence[AnnotatedDocument], pipeline: Pipeline) -> Event 
         own += [report for report in profile.reports if first is not None and 0 <= report.sentence - first <= 1]
         if rest := [report for report in profile.reports if report not in own]:
             profiles.append(Profile(rest, profile.context))
-    theme, others = Group(sorted(own, key=lambda report: report.order)), pipeline.linker.join(profiles)
+    theme, others = Group(sorted(own, key=lambda report: report.order)), pipeline.linker.join(profiles).groups
     clusters = {_place(report): f"{title}#{n}" for n, group in enumerate(others, 1) for report in group.reports}
     clusters |= {_place(report): title for report in theme.reports}
     for annotated in documents:

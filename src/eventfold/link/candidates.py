@@ -20,8 +20,8 @@ from .profile import Profile
 
 #: In a block, a profile is near this many on either side.
 REACH = 12
-#: What a pair must gain. Chosen on dev, as the most that keeps 98% of the gold links.
-ENOUGH = 500
+#: What a pair must gain. The most that keeps 98% of the gold links on the news corpus's train split.
+ENOUGH = 250
 #: Blocks of this size or more are worth the same.
 LARGE = 1025
 _BITS, _TABLES = 9, 2

@@ -117,7 +117,11 @@ class Linker:
 
     def link(self, partition: Partition, threshold: float | None = None) -> Linked:
         """The articles come in their own order, so the groups never depend on the order of input."""
-        profiles = [profile for article in partition.articles for profile in self.profiles(article, partition.families)]
+        return self.join(
+            [p for article in partition.articles for p in self.profiles(article, partition.families)], threshold
+        )
+
+    def join(self, profiles: Sequence[Profile], threshold: float | None = None) -> Linked:
         entries, joiner = [entry(profile, self.families) for profile in profiles], self.joiner(profiles, threshold)
         edges = joiner.edges(propose(entries))
         return Linked(joiner.groups(edges), entries, [profile.article.id for profile in profiles], edges)

@@ -14,9 +14,10 @@ import safetensors.numpy
 from ..errors import ModelError
 from ..files import replacing
 from ..pack import LINK, Pack
+from ..records import VECTOR_SIZE
 from .cluster import Pair
 from .features import NAMES, agreement
-from .profile import VECTOR_SIZE, Profile
+from .profile import Profile
 
 FORMAT = 1
 #: Links by the agreement features alone, for a pack that has no link model of its own.

@@ -14,14 +14,13 @@ from ..normalise.expressions import Expression, parse
 from ..normalise.facts import Article, Report
 from ..normalise.names import Name, traits
 from ..normalise.votes import choose_place, choose_time
+from ..records import VECTOR_SIZE
 from ..text import HAN, fold, simplify
 
 #: Terms with weights whose squares sum to 1.
 Bag = dict[str, float]
 _DOCUMENT_TERMS, _LEAD, _READ = 100, 300, 20_000
 _SENTENCES = 8
-#: The extractor's own vector is this long. A rich one goes on with two parts of equal length.
-VECTOR_SIZE = 256
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+")
 #: The words before a trigger that make it a name: "Boston Marathon bombing", 太原战役.
 _NAME_BEFORE = regex.compile(r"(?r)(?:(?:\b\p{Lu}[\p{L}'’-]*|\b\d{4}) ){1,4}$|[\p{Han}\d]{1,4}$")

@@ -53,7 +53,7 @@ def five_shot_suite(
     )
     if not examples or any(mention.trigger is None for _, mention in examples + cases):
         raise InputError("the five-shot baseline needs events with triggers, both to show and to score.")
-    filled = defaultdict(set)
+    filled: dict[str, set[str]] = defaultdict(set)
     for _, mention in examples + cases:
         filled[mention.type] |= {argument.role for argument in mention.args}
     roles = {name: sorted(own) for name, own in filled.items()}

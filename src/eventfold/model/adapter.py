@@ -47,7 +47,7 @@ def merge_adapters(model: nn.Module) -> None:
     """Add each update to its weight, and drop it from the parameters."""
     for module in model.modules():
         if isinstance(module, LowRankLinear):
-            module.weight += LORA_SCALE * module.lora_B @ module.lora_A
+            module.weight.add_(module.lora_B @ module.lora_A, alpha=LORA_SCALE)
             del module.lora_A, module.lora_B
 
 

@@ -13,11 +13,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..extract.engine import HIDDEN
+from ..records import VECTOR_SIZE
+
 TRIGGER_WIDTH, ARGUMENT_WIDTH = 6, 24
-SPAN_SIZE, LINK_SIZE, VECTOR_SIZE = 256, 64, 256
+SPAN_SIZE, LINK_SIZE = 256, 64
 DISTANCE_EDGES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 72, 110)
-#: Added to the attention score of a token that may not be read.
-HIDDEN = -1e4
 
 
 class TextPass(NamedTuple):

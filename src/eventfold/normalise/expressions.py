@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import regex
 
-from ..text import HAN, simplify, squeeze
+from ..text import HAN, compiled, simplify, squeeze
 from . import numerals
 
 Unit = Literal["day", "weekend", "week", "month", "year"]
@@ -71,23 +71,27 @@ _CONNECTOR = regex.compile(
 
 def _named(text: str) -> dict[str, Any]:
     for pattern, (month, day) in _HOLIDAYS.items():
-        if regex.search(pattern, text):
+        if compiled(pattern).search(text):
             return {"month": month, "day": day}
-    shift = next((shift for pattern, shift in _NAMED_DAYS.items() if regex.search(pattern, text)), None)
+    shift = next((shift for pattern, shift in _NAMED_DAYS.items() if compiled(pattern).search(text)), None)
     return {} if shift is None else {"unit": "day", "shift": shift}
 
 
 def _english_shift(text: str) -> dict[str, Any]:
-    if found := regex.search(
-        rf"(^|\ban? |{numerals.ENGLISH} )(day|week|month|year)s?(?<!^\w+s) (ago|earlier|before|prior|later|after)$",
+    if found := compiled(
+        rf"(^|\ban? |{numerals.ENGLISH} )(day|week|month|year)s?(?<!^\w+s) (ago|earlier|before|prior|later|after)$"
+    ).search(
         text,
     ):
         steps = 1 if found[1] in ("", "a ", "an ") else int(numerals.english(found[1].strip()))
-        if regex.search(r"more than|over|less than|nearly|almost|about|around|some|half", text) and found[2] != "week":
+        if (
+            compiled(r"more than|over|less than|nearly|almost|about|around|some|half").search(text)
+            and found[2] != "week"
+        ):
             return {}
         sign = 1 if found[3] in ("later", "after") else -1
         return {"unit": found[2], "shift": sign * steps, "counted": True, "anaphoric": found[3] != "ago"}
-    found = regex.search(rf"\b(last|past|this|next|coming|that|same|following|previous) ({_UNITS})\b", text)
+    found = compiled(rf"\b(last|past|this|next|coming|that|same|following|previous) ({_UNITS})\b").search(text)
     if not found or (found[1] == "past" and found[2] != "weekend"):
         return {"unit": "weekend"} if "weekend" in text else {}
     word, unit = found[1], found[2] if found[2] in ("weekend", "week", "month", "year") else "day"
@@ -100,24 +104,24 @@ def _english_shift(text: str) -> dict[str, Any]:
 
 def _english(text: str) -> Expression:
     parts = _named(text) or _english_shift(text)
-    year, month, weekday = regex.search(_YEAR, text), _MONTH.search(text), _WEEKDAY.search(text)
+    year, month, weekday = compiled(_YEAR).search(text), _MONTH.search(text), _WEEKDAY.search(text)
     if year:
         parts = {name: parts[name] for name in ("month", "day") if name in parts} | {"year": int(year[1])}
     if weekday:
         parts["weekday"] = (weekday.lastindex or 1) - 1
     if month:
         parts["month"] = month.lastindex
-        if not year and regex.search(r"\bthat\b", text) and "shift" not in parts:
+        if not year and compiled(r"\bthat\b").search(text) and "shift" not in parts:
             parts |= {"unit": "year", "shift": 0, "anaphoric": True}
     days = [
         int(day[1])
         for day in _DAY.finditer(text)
-        if month or regex.fullmatch(r"(?:\w+ )?(?:the )?\d+(?:st|nd|rd|th)", text)
+        if month or compiled(r"(?:\w+ )?(?:the )?\d+(?:st|nd|rd|th)").fullmatch(text)
     ]
     if days and not parts.get("counted"):
         parts["day"] = days[0]
     if (month or weekday) and "shift" not in parts:
-        parts["direction"] = -bool(regex.search(r"\b(?:last|past)\b(?! week)", text)) or int("next" in text)
+        parts["direction"] = -bool(compiled(r"\b(?:last|past)\b(?! week)").search(text)) or int("next" in text)
     return Expression(**parts)
 
 
@@ -129,28 +133,28 @@ def _digits(numeral: regex.Match[str]) -> str:
 
 def _chinese(text: str) -> Expression:
     parts = _named(text)
-    if weekday := regex.search(r"(?:周|星期|礼拜)([一二三四五六日天])", text):
+    if weekday := compiled(r"(?:周|星期|礼拜)([一二三四五六日天])").search(text):
         parts["weekday"] = min(6, "一二三四五六日天".index(weekday[1]))
     for pattern, (unit, shift, anaphoric) in _HAN_SHIFTS.items():
-        if "shift" not in parts and regex.search(pattern, text):
+        if "shift" not in parts and compiled(pattern).search(text):
             parts |= {"unit": unit, "shift": shift, "anaphoric": anaphoric}
     # A year of a reign counts from its start, and a lunar month is not the calendar's.
-    text = regex.sub(r"(?:周|星期|礼拜)[一二三四五六日天]|第二", " ", text.replace("元月", "1月"))
-    text = regex.sub(r"[〇零○一二两三四五六七八九十百]{1,5}(?=个?[年月日号天周星])", _digits, text)
-    text = regex.sub(r"民国(\d{1,3})年", lambda year: f"{int(year[1]) + 1911}年", text)
-    if counted := regex.search(r"(?<!\d)(\d{1,3})个?(天|日|周|星期|月|年)[之以]?([前后])", text):
+    text = compiled(r"(?:周|星期|礼拜)[一二三四五六日天]|第二").sub(" ", text.replace("元月", "1月"))
+    text = compiled(r"[〇零○一二两三四五六七八九十百]{1,5}(?=个?[年月日号天周星])").sub(_digits, text)
+    text = compiled(r"民国(\d{1,3})年").sub(lambda year: f"{int(year[1]) + 1911}年", text)
+    if counted := compiled(r"(?<!\d)(\d{1,3})个?(天|日|周|星期|月|年)[之以]?([前后])").search(text):
         is_date = counted[2] == "日" or (counted[2] == "月" and "个" not in counted[0])
         if not is_date:
             steps = int(counted[1]) * (1 if counted[3] == "后" else -1)
             return Expression(unit=_HAN_UNITS[counted[2]], shift=steps, counted=True, anaphoric=steps > 0)
-    year = regex.search(r"(?<![\d前])(\d{3,4})年(?![代多来间])", text) or regex.fullmatch(_YEAR, text)
+    year = compiled(r"(?<![\d前])(\d{3,4})年(?![代多来间])").search(text) or compiled(_YEAR).fullmatch(text)
     if year:
         parts = {name: parts[name] for name in ("month", "day") if name in parts} | {"year": int(year[1])}
-    elif regex.search(r"[\d元?]年", text):
+    elif compiled(r"[\d元?]年").search(text):
         return Expression()
-    if not regex.search("农历|阴历|旧历|月初[一二三四五六七八九十]", text):
+    if not compiled("农历|阴历|旧历|月初[一二三四五六七八九十]").search(text):
         for name, pattern in (("month", r"(?<!\d)(\d\d?)月"), ("day", r"(?<![\d第])(\d\d?)[日号]")):
-            if found := regex.search(pattern, text):
+            if found := compiled(pattern).search(text):
                 parts[name] = int(found[1])
     if "周末" in text and "unit" not in parts:
         parts["unit"] = "weekend"
@@ -161,18 +165,18 @@ def _chinese(text: str) -> Expression:
 
 def _numeric(text: str) -> Expression | None:
     """A date in digits. One that could have the day or the month first keeps only its year."""
-    if found := regex.search(rf"{_YEAR} ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)(?!\d)", text):
+    if found := compiled(rf"{_YEAR} ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)(?!\d)").search(text):
         return Expression(int(found[1]), int(found[3]), int(found[4]))
-    if found := regex.search(r"(?<!\d)(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(1\d{3}|2[01]\d\d)(?!\d)", text):
+    if found := compiled(r"(?<!\d)(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(1\d{3}|2[01]\d\d)(?!\d)").search(text):
         low, high = sorted((int(found[1]), int(found[3])))
         return Expression(int(found[4]), low, high) if high > 12 or low == high else Expression(int(found[4]))
     return None
 
 
 def _decade(text: str) -> list[Expression]:
-    if found := regex.search(r"(?<!\d)([12]\d\d)0(?:'?s\b|年代)", text):
+    if found := compiled(r"(?<!\d)([12]\d\d)0(?:'?s\b|年代)").search(text):
         return [Expression(int(found[1]) * 10), Expression(int(found[1]) * 10 + 9)]
-    if found := regex.fullmatch(r"\D*([12]\d)(\d\d) ?[-–/] ?(\d\d)(?!\d)[^\d月]*", text):
+    if found := compiled(r"\D*([12]\d)(\d\d) ?[-–/] ?(\d\d)(?!\d)[^\d月]*").fullmatch(text):
         first, last = int(found[2]), int(found[3])
         if last > first and (last > 12 or last == first + 1):
             return [Expression(int(found[1]) * 100 + year) for year in (first, last)]
@@ -185,7 +189,7 @@ def parse(text: str) -> tuple[Expression, ...]:
     """One expression, the two ends of a range, or nothing."""
     text = squeeze(simplify(text[:200])).lower()
     text = squeeze(_CLOCK.sub(" ", text))
-    if regex.search(r"\bb\.?c\.?e?\b|公元前|^前\d", text):
+    if compiled(r"\bb\.?c\.?e?\b|公元前|^前\d").search(text):
         return ()
     if numeric := _numeric(text):
         return (numeric,)
@@ -204,8 +208,8 @@ def parse(text: str) -> tuple[Expression, ...]:
 def _range_end(side: str, read: Expression, chinese: bool, whole: str) -> Expression:
     """A bare number at one end of a range is in the unit of the other: "March 3-5", "3至5月"."""
     if chinese:
-        bare = regex.search(r"(?<!\d)\d\d?$", side)
-        unit = regex.search(r"\d([月日号])", whole[len(side) :]) if bare else None
+        bare = compiled(r"(?<!\d)\d\d?$").search(side)
+        unit = compiled(r"\d([月日号])").search(whole[len(side) :]) if bare else None
         if not (bare and unit):
             return read
         return read._replace(month=int(bare[0])) if unit[1] == "月" else read._replace(day=int(bare[0]))

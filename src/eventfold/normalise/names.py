@@ -16,7 +16,7 @@ from rapidfuzz.distance import Indel
 from ..errors import InputError
 from ..lexicon import is_common, rarity
 from ..read import decode
-from ..text import HAN, fold, simplify
+from ..text import HAN, compiled, fold, simplify
 from .quantities import ANY_PERSON, head_noun
 
 _TITLES = frozenset(
@@ -58,7 +58,7 @@ class Traits(NamedTuple):
 
 def traits(values: Iterable[str]) -> Traits:
     text = " | ".join(map(fold, values))
-    words = set(regex.findall(r"[a-z]+|[男女][子孩]", text))
+    words = set(compiled(r"[a-z]+|[男女][子孩]").findall(text))
     return Traits(frozenset(_AGE.findall(text)), frozenset(sex for sex, nouns in _SEXES.items() if words & nouns))
 
 
@@ -89,9 +89,9 @@ def _words(value: str, named: bool) -> tuple[str, ...]:
         from cleanco.clean import custom_basename
 
         # What stands before the name in lower case describes it, and an age may follow it.
-        value = regex.sub(r"^(?:[\p{Ll}\d][\w-]* )+(?=\p{Lu})|, \d+$|['’]s$", "", value)
+        value = compiled(r"^(?:[\p{Ll}\d][\w-]* )+(?=\p{Lu})|, \d+$|['’]s$").sub("", value)
         # A suffix counts in a company's spelling only: "Sa" and "As" are also surnames.
-        if regex.search(r"\b(?:\p{Lu}[\p{Lu}.]+|Inc|Corp\w*|Ltd|Limited|Co|Company|plc|Plc|GmbH|Oy\w?)\.?$", value):
+        if compiled(r"\b(?:\p{Lu}[\p{Lu}.]+|Inc|Corp\w*|Ltd|Limited|Co|Company|plc|Plc|GmbH|Oy\w?)\.?$").search(value):
             value = custom_basename(value, _company_terms(), suffix=True, prefix=False, middle=False) or value
     words = fold(value).split()
     dropped = _TITLES if named else ("a", "an", "the", "his", "her", "their", "its")
@@ -111,10 +111,11 @@ def is_named(value: str, capitals_tell: bool) -> bool:
         return False
     if head.lower() in ANY_PERSON:  # A headline's "Salina Man".
         return False
-    words = regex.findall(r"[^\W\d_]+", value)
-    if regex.match(
+    words = compiled(r"[^\W\d_]+").findall(value)
+    if compiled(
         r"(?i)(?:at least|more than|about|(?!(?:19|20)\d\d )\d[\d,]*|one|two|three|four|five|six|seven|eight|nine"
-        r"|ten)\b(?![.-])",
+        r"|ten)\b(?![.-])"
+    ).match(
         value,
     ):
         return False

@@ -12,7 +12,7 @@ import regex
 
 from ..records import AnnotatedDocument, Citation, Mention, Span
 from ..schema import Kind, Schema
-from ..text import HAN, Sentences, fold, readable, squeeze
+from ..text import HAN, Sentences, compiled, fold, readable, squeeze
 from . import dates, names, quantities
 from .copies import mark_copies, signature
 from .datelines import find_datelines
@@ -172,7 +172,7 @@ class _Reading:
         """For each surname, where the text first gives it with each first name."""
         found: dict[str, dict[str, Span]] = defaultdict(dict)
         for run in _CAPITALISED_RUN.finditer(self._text):
-            words = list(takewhile(_is_name_word, regex.finditer(r"(?r)\S+", run[0])))[::-1]
+            words = list(takewhile(_is_name_word, compiled(r"(?r)\S+").finditer(run[0])))[::-1]
             if 2 <= len(words) <= 3 and not words[0][0].endswith(".") and not self._places.is_known(words[0][0]):
                 found[words[-1][0]].setdefault(words[0][0], (run.start() + words[0].start(), run.end()))
         return found
@@ -183,6 +183,7 @@ class _Reading:
             not fact.name
             or not fact.name.named
             or fact.name.entity
+            or " " in fact.value
             or len(spans := self._full_names.get(fact.value, {})) != 1
         ):
             return None
@@ -199,9 +200,9 @@ class _Reading:
         return None
 
     def _name(self, value: str, span: Span, before: str, kind: Kind) -> names.Name:
-        words = regex.findall(r"\b\p{L}{4,}", self._text[slice(*self._sentences.around(*span, _NEAR))])
+        words = compiled(r"\b\p{L}{4,}").findall(self._text[slice(*self._sentences.around(*span, _NEAR))])
         headline = len(words) > 2 and sum(word[0].isupper() for word in words) > 0.85 * len(words)
-        named = names.is_named(value, not headline and bool(regex.search(r"[\w,] *$", before)))
+        named = names.is_named(value, not headline and bool(compiled(r"[\w,] *$").search(before)))
         entity = self._normaliser.aliases.get(names.name(value, True).key)
         if entity is None and kind == "entity":
             entity = self._as_place(value)
@@ -214,7 +215,7 @@ class _Reading:
             return None
         # "Jordan" is a person in a text that also has "Michael Jordan".
         if not HAN.search(value) and " " not in value:
-            longer = regex.findall(rf"(\p{{Lu}}\p{{Ll}}+) {regex.escape(value)}\b", self._text[:20_000])
+            longer = compiled(rf"(\p{{Lu}}\p{{Ll}}+) {regex.escape(value)}\b").findall(self._text[:20_000])
             if any(names.is_named(word, False) for word in longer):
                 return None
         return f"geonames:{site.id}"
@@ -229,7 +230,7 @@ class _Reading:
             if total and (total.quantity.number or 0) >= (fact.quantity.number or 1):
                 between = self._text[total.citation.end : fact.citation.start]
                 # A list after a colon or a dash, or in brackets, spells the total out.
-                listed = regex.match(r"[^,，、]{0,20}?(?:[:：(（—–]| - |--)", between)
+                listed = compiled(r"[^,，、]{0,20}?(?:[:：(（—–]| - |--)").match(between)
                 fact.part = bool(_INCLUDING.search(between) or listed or _OF_THEM.match(after))
             if not fact.part and fact.quantity.stated:
                 totals[fact.role, fact.sentence] = fact

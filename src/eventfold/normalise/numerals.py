@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import regex
+from ..text import compiled
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -42,9 +42,9 @@ def tidy(number: float) -> int | float:
 def english(text: str) -> int | float:
     """The value of a match of `ENGLISH`."""
     total, current, half = 0.0, 0.0, text.startswith("half")
-    for word in regex.findall(rf"{_DIGITS}|and a half|[a-z]+", text):
+    for word in compiled(rf"{_DIGITS}|and a half|[a-z]+").findall(text):
         if word[0].isdigit():
-            current += float(regex.sub("[, ]", "", word))
+            current += float(compiled("[, ]").sub("", word))
         elif word in _SCALES:
             current = (current or 1) * _SCALES[word]
             if _SCALES[word] >= 1000:
@@ -56,10 +56,10 @@ def english(text: str) -> int | float:
 
 def chinese(text: str) -> int | float | None:
     """The value of a match of `CHINESE`, or None when it is no well-formed number."""
-    text = regex.sub("[多余, ]", "", text)
+    text = compiled("[多余, ]").sub("", text)
     if text[0].isascii():
         total = 0.0
-        for digits, scales in regex.findall(r"([0-9.]+)([^0-9.]*)", text):
+        for digits, scales in compiled(r"([0-9.]+)([^0-9.]*)").findall(text):
             part = float(digits)
             for scale in scales:
                 part *= _HAN_SCALES[scale]
@@ -68,7 +68,7 @@ def chinese(text: str) -> int | float | None:
         return tidy(total)
     import cn2an
 
-    whole, scales = regex.findall(r"^(.*点.*?)([万亿]*)$", text)[0] if "点" in text else (text, "")
+    whole, scales = compiled(r"^(.*点.*?)([万亿]*)$").findall(text)[0] if "点" in text else (text, "")
     try:
         value = float(cn2an.cn2an(f"一{whole}" if whole[0] in "百千" else whole.replace("〇", "零"), "smart"))
     except (ValueError, LookupError):

@@ -12,7 +12,7 @@ import regex
 
 from ..lexicon import is_common
 from ..records import Place, Span
-from ..text import HAN, fold, simplify, squeeze
+from ..text import HAN, compiled, fold, simplify, squeeze
 from .atlas import KIND, Site
 from .gazetteer import Gazetteer, contains, distance
 
@@ -190,8 +190,7 @@ class PlaceReader:
     def _parts(self, text: str) -> list[_Part]:
         """The names in a phrase, the most local first as far as the language's order tells."""
         text = squeeze(simplify(text[:300]))
-        text = regex.sub(
-            r"\p{Lu}[\p{Lu}'’]{3,}|(?<=\p{Lu}{4} )\p{Lu}{2,3}\b|\b\p{Lu}{2,3}(?= \p{Lu}{4})",
+        text = compiled(r"\p{Lu}[\p{Lu}'’]{3,}|(?<=\p{Lu}{4} )\p{Lu}{2,3}\b|\b\p{Lu}{2,3}(?= \p{Lu}{4})").sub(
             lambda word: word[0].capitalize(),
             text,
         )
@@ -212,7 +211,7 @@ class PlaceReader:
                 found.end() - 1 : found.end() + 1
             ].count("."):
                 yield f", {''.join(words)}"
-        for run in () if self._text.isascii() else regex.findall(r"\p{Han}{2,}", simplify(self._text)):
+        for run in () if self._text.isascii() else compiled(r"\p{Han}{2,}").findall(simplify(self._text)):
             yield from (
                 run[n : n + size] for n in range(len(run) - 1) for size in (2, 3, 4, 5) if run[n : n + size] in major
             )
@@ -309,7 +308,7 @@ class PlaceReader:
         if not found:
             # Of a phrase around a name that several places bear, the name is what can be kept.
             shared = next((part.key for part in parts if part.sites and part.key.isascii()), None)
-            spelt = shared and regex.search(rf"(?i)\b{regex.escape(shared)}\b", name)
+            spelt = shared and compiled(rf"(?i)\b{regex.escape(shared)}\b").search(name)
             return Where(spelt[0], keys=(shared or "", *keys)) if spelt else Where(name, keys=keys)
         first, site = found[0]
         for n, other in found[1:]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from ..records import Bound
-from ..text import HAN, simplify, squeeze
+from ..text import HAN, compiled, simplify, squeeze
 from . import numerals
 from .numerals import CHINESE, ENGLISH, HAN_DIGITS
 
@@ -115,9 +115,9 @@ def _read(found: regex.Match[str], before: str) -> Quantity:
     if number is not None and upper and (not after.startswith(" and") or "between" in before[-12:] + text):
         bound = "at least"
         # In "2 to 3 million" the scale belongs to both ends.
-        if (scale := regex.search(r" ?(?:thousand|[mb]illion|[万亿])$", upper[0])) and regex.fullmatch(
-            r"[\d.]+|[a-z]+", found[0]
-        ):
+        if (scale := compiled(r" ?(?:thousand|[mb]illion|[万亿])$").search(upper[0])) and compiled(
+            r"[\d.]+|[a-z]+"
+        ).fullmatch(found[0]):
             scaled, top = convert(found[0] + scale[0]), convert(upper[0])
             number = scaled if scaled is not None and top is not None and scaled < top else number
     return Quantity() if number is None else Quantity(number, bound, stated=True)
@@ -130,14 +130,14 @@ def is_vague(value: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def head_noun(text: str) -> str:
     """The word that a lower-case English phrase is about: its last before any preposition."""
-    phrase = regex.split(r"[,(]| (?:of|from|in|on|at|with|who|that|aged|named|aboard) ", text)[0]
-    return "".join(regex.findall(r"[^\W\d_]+", phrase)[-1:])
+    phrase = compiled(r"[,(]| (?:of|from|in|on|at|with|who|that|aged|named|aboard) ").split(text)[0]
+    return "".join(compiled(r"[^\W\d_]+").findall(phrase)[-1:])
 
 
 def _noun(text: str) -> str:
     if HAN.search(text):
-        return regex.sub(
-            r"人$|[死伤]者$|伤员$|患者$", "", regex.split(rf"[0-9{HAN_DIGITS}多余名位个例百千万]", text)[-1]
+        return compiled(r"人$|[死伤]者$|伤员$|患者$").sub(
+            "", compiled(rf"[0-9{HAN_DIGITS}多余名位个例百千万]").split(text)[-1]
         )[-2:]
     noun = head_noun(_NUMBER.sub("", text)).removesuffix("s")
     return "" if noun in _ANYONE or noun in ("least", "than", "about", "over", "to", "a", "nearly") else noun
@@ -149,7 +149,7 @@ def count(value: str, before: str = "", *, named: bool = False) -> Quantity:
     noun = _noun(text)
     if _VAGUE.search(text):
         return Quantity(noun=noun)
-    if regex.match(r"no\b(?! \w+ than)|nobody|none\b|无人|没有", text) and not named:
+    if compiled(r"no\b(?! \w+ than)|nobody|none\b|无人|没有").match(text) and not named:
         return Quantity(0, "exact", stated=True)
     if HAN.search(text):
         found = [
@@ -157,19 +157,19 @@ def count(value: str, before: str = "", *, named: bool = False) -> Quantity:
             if not _NO_COUNT.match(text, m.end()) and (_HAN_COUNTER.match(text, m.end()) or m[0][0].isascii())
             and not (named and m.end() == len(text))
         ]  # fmt: skip
-        found = found[-1:] if regex.search(r"中的?[\d一二两三四五六七八九十]+[名人位个]$", text) else found
+        found = found[-1:] if compiled(r"中的?[\d一二两三四五六七八九十]+[名人位个]$").search(text) else found
     else:
         # A count leads its phrase: the 41 of "Daniel Orvane, 41" and the 93 of "Flight 93" do not.
         found = [
             m for m in _NUMBER.finditer(text)
             if not _NO_COUNT.match(text, m.end()) and not named and not text[: m.start()].rstrip().endswith((",", "("))
         ]  # fmt: skip
-    if found and not regex.search(r"\bage[ds]?\b", text[: found[0].start()]):
+    if found and not compiled(r"\bage[ds]?\b").search(text[: found[0].start()]):
         return _read(found[0], before)._replace(noun=noun)
-    if regex.match(r"both\b|(?:a |the )?(?:couple|pair|twins)$|夫妇|夫妻", text):
+    if compiled(r"both\b|(?:a |the )?(?:couple|pair|twins)$|夫妇|夫妻").match(text):
         return Quantity(2, "exact", stated=True, noun=noun)
     head = text if HAN.search(text) else head_noun(text)
-    article = regex.search(r"\ban?$", before) or regex.match(r"an? ", text)
+    article = compiled(r"\ban?$").search(before) or compiled(r"an? ").match(text)
     one = named or (not _PLURAL.search(head) and " and " not in text and (article or _PERSON.search(head)))
     return Quantity(1, "exact", noun=noun) if one else Quantity(noun=noun)
 
@@ -184,11 +184,11 @@ def _currency_codes() -> set[str]:
 def money(value: str, before: str = "") -> Quantity:
     """A sum of money. What names no currency and is more than a bare number, such as "11,000 doses", is none."""
     text = _plain(value)
-    codes = [code for code in regex.findall(r"(?<![A-Z])[A-Z]{3}(?![A-Z])", value) if code in _currency_codes()]
+    codes = [code for code in compiled(r"(?<![A-Z])[A-Z]{3}(?![A-Z])").findall(value) if code in _currency_codes()]
     # "US$5 million (£4 million)": the first sum is the one read.
-    first = regex.split(r"[(（]", text)[0] or text
+    first = compiled(r"[(（]").split(text)[0] or text
     unit = next(iter(codes), None) or next((code for code, pattern in _MONEY.items() if pattern.search(first)), None)
-    spaced = regex.sub(r"(?<=^[a-z]{2,3}\.?)(?=\d)", " ", text)
+    spaced = compiled(r"(?<=^[a-z]{2,3}\.?)(?=\d)").sub(" ", text)
     found = (_HAN_NUMBER if HAN.search(text) else _NUMBER).search(spaced)
     if not found or _VAGUE.search(text):
         return Quantity(unit=unit)
@@ -198,7 +198,7 @@ def money(value: str, before: str = "") -> Quantity:
         not unit
         and not scale
         and rest.strip()
-        and not regex.match(r" ?(?:\w+ )?(?:rupee|peso|franc|kron|lira|dinar|ri[y]?al)", rest)
+        and not compiled(r" ?(?:\w+ )?(?:rupee|peso|franc|kron|lira|dinar|ri[y]?al)").match(rest)
     ):
         return Quantity()
     quantity = _read(found, _plain(before))
@@ -210,6 +210,6 @@ def money(value: str, before: str = "") -> Quantity:
 def measure(value: str, before: str = "") -> Quantity:
     """A reading on a scale, such as a magnitude."""
     text = _plain(value)
-    found = (_HAN_NUMBER if HAN.search(text) else _NUMBER).search(regex.sub(r"^m[wl]?(?=\d)", "", text))
+    found = (_HAN_NUMBER if HAN.search(text) else _NUMBER).search(compiled(r"^m[wl]?(?=\d)").sub("", text))
     unit = _MEASURE_UNITS.search(text)
     return _read(found, _plain(before))._replace(unit=unit[0] if unit else None) if found else Quantity()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import msgspec
 import torch
@@ -49,7 +48,7 @@ class Sep2FExtractor:
         self, documents: Iterable[AnnotatedDocument], *, rich: bool = False
     ) -> Iterator[AnnotatedDocument]:
         for annotated in documents:
-            instances, mentions = list(self.instances(annotated)), []
+            instances, mentions = list(self.instances(annotated)), list[Mention]()
             for start in range(0, len(instances), _BATCH):
                 batch = instances[start : start + _BATCH]
                 with torch.no_grad(), self._hardware.autocast():
@@ -67,7 +66,7 @@ class Sep2FExtractor:
 
 
 def load(pack: Pack, running: Running) -> Sep2FExtractor:
-    inner: Path = pack.folder / TRIGGERS
+    inner = pack.folder / TRIGGERS
     triggers = load_extractor(Pack(inner), running) if inner.is_dir() else None
     hardware = choose_hardware(running.device, exact=running.precision == "float32")
     extractor = Sep2FExtractor(pack.located, pack.schema, pack.options(Settings), hardware, triggers)

@@ -124,8 +124,8 @@ class Database:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of the block's changes, or none."""
         with self._connection() as db:
-            # Deleted text is overwritten. Up to 400 MB of changes stay in memory, where they hold up no reader.
-            db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -400000; BEGIN IMMEDIATE;")
+            # Deleted text is overwritten. Up to 200 MB of changes stay in memory, where they hold up no reader.
+            db.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -200000; BEGIN IMMEDIATE;")
             for version in range(db.execute("PRAGMA user_version").fetchone()[0] + 1, FORMAT + 1):
                 for statement in (*_MIGRATIONS[version], f"PRAGMA user_version = {version}"):
                     db.execute(statement)

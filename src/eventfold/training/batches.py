@@ -11,9 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..extract.engine import HIDDEN
 from ..extract.queries import Queries, Trigger
 from ..extract.windows import Tokenizer, Tokens, cut
-from ..model.linker import ARGUMENT_WIDTH, HIDDEN, TRIGGER_WIDTH
+from ..model.linker import ARGUMENT_WIDTH, TRIGGER_WIDTH
 from ..pack import Manifest, Windows
 from ..records import AnnotatedDocument, Mention
 from ..schema import Schema

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..model.linker import ARGUMENT_WIDTH, HIDDEN, Linker, QueryPass, TextPass, span_ends
+from ..extract.engine import HIDDEN
+from ..model.linker import ARGUMENT_WIDTH, Linker, QueryPass, TextPass, span_ends
 from .batches import Batch
 
 
