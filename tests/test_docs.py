@@ -6,7 +6,7 @@ import pytest
 from eventfold.schema import parse_schema
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -33,4 +33,4 @@ def test_links_lead_somewhere(page):
         assert target.exists(), target
         if heading:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-            assert heading in [found.lower().replace(" ", "-") for found in headings]
+            assert heading in [found.lower().replace(" ", "-").replace("'", "") for found in headings]

@@ -1,13 +1,16 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
+import onnxruntime
 import pytest
 import regex
+from farm import HARVEST, harvests
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SHARED, needs_corpora
+from support import FIXTURES, SHARED, needs_corpora
 
 import eventfold
 from eventfold.cli.run import SAMPLE
@@ -127,3 +130,21 @@ assert "numpy" not in sys.modules
 print(eventfold.load().run([{ARREST!r}])[0].type, {{"torch", "transformers", "huggingface_hub"}} & set(sys.modules))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "arrest set()\n"
+
+
+def test_cuda_is_used_in_float32_when_it_is_there_and_is_never_silently_the_cpu(monkeypatch, own_cache):
+    with pytest.raises(eventfold.InputError, match="no CUDA provider"):
+        eventfold.load(device="cuda").run(["Bo died."])
+    started, real = [], onnxruntime.InferenceSession
+
+    def stand_in(path, options, providers):
+        session = real(path, options, providers=providers[-1:])
+        return SimpleNamespace(run=session.run, get_providers=lambda: [*started, *providers[-1:]])
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", stand_in)
+    with pytest.raises(eventfold.ModelError, match="CUDA did not start"):
+        harvests(FIXTURES / "pack-1")
+    started.append("CUDAExecutionProvider")
+    assert harvests(FIXTURES / "pack-1") == HARVEST
+    assert [eventfold.load(device=device).running.precision for device in (None, "cpu")] == ["float32", "int8"]
