@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from .errors import InputError, needing
-from .extract import REVISION as EXTRACT_REVISION
 from .extract.methods import Device, Finder, Running, load_extractor
 from .link import REVISION as LINK_REVISION
 from .link.joiner import Group
@@ -123,42 +122,20 @@ class Pipeline:
 
     @cached_property
     def running(self) -> Running:
-        """How the model runs here. CUDA has no kernels for our int8 arithmetic, so there it runs in float32."""
-        if self.pack.manifest.method != "linker" or self._ray:
-            return self._running
-        from .extract.engine import has_cuda
-
-        if self._running.device == "cuda" and not has_cuda():
-            raise InputError("this ONNX Runtime has no CUDA provider. Install onnxruntime-gpu in its place.")
-        cuda = self._running.device != "cpu" and has_cuda()
-        return self._running._replace(precision="float32", device="cuda") if cuda else self._running
+        return self._running.settled(here=not self._ray) if self.pack.manifest.method == "linker" else self._running
 
     @property
     def extraction_key(self) -> str:
         """Changes whenever a text would have to be read again."""
         if self.llm:
             return digest(self.llm, self.schema_text)
-        trees = (
-            sorted((path.name, path.stat().st_mtime_ns) for path in t.glob("*.rs?"))
-            if (t := self.running.trees)
-            else []
-        )
-        return digest(
-            self.pack.extraction_key, self.pack.manifest.calibration, self.running.precision, EXTRACT_REVISION, *trees
-        )
+        return digest(self.pack.extraction_key, self.pack.manifest.calibration, *self.running.key)
 
     def table_key(self, collection: str | None) -> str:
         """Changes whenever the same mentions could give other rows."""
         places = self.places and self.places.exists() and self.places.stat().st_mtime_ns
-        return digest(
-            version("eventfold"),
-            LINK_REVISION,
-            self.settings,
-            places,
-            self.schema_text,
-            self.pack.manifest.checksums,
-            collection,
-        )
+        model = self.schema_text, self.pack.manifest.checksums
+        return digest(version("eventfold"), LINK_REVISION, self.settings, places, *model, collection)
 
     @cached_property
     def _cluster(self) -> Any:
@@ -169,12 +146,10 @@ class Pipeline:
     def extractor(self) -> Finder:
         if self.llm:
             with needing("llm"):
-                return importlib.import_module("eventfold.llm.extractor").load(
-                    self.llm, self._llm_url, self.schema, self._running.workers
-                )
-        return (
-            self._cluster.extractor(self.pack, self.running) if self._ray else load_extractor(self.pack, self.running)
-        )
+                llm = importlib.import_module("eventfold.llm.extractor")
+            return llm.load(self.llm, self._llm_url, self.schema, self._running.workers)
+        load = self._cluster.extractor if self._ray else load_extractor
+        return load(self.pack, self.running)
 
     @cached_property
     def normaliser(self) -> Normaliser:

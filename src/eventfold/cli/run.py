@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal
 
 import typer
 from typer import Option
@@ -124,12 +125,12 @@ def run(
     _report(summary.unreadable, out / "documents.csv")
 
 
-def _print_line(annotated: AnnotatedDocument) -> None:
+def _print_line(annotated: AnnotatedDocument, out: BinaryIO) -> None:
     from ..export.formats import json_line
 
     try:
-        sys.stdout.buffer.write(json_line(annotated.to_dict()))
-        sys.stdout.buffer.flush()
+        out.write(json_line(annotated.to_dict()))
+        out.flush()
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -170,11 +171,12 @@ def extract(
             else:
                 yield item
 
-    documents = readable()
+    documents, out = readable(), sys.stdout.buffer
     if first := next(documents, None):
         try:
-            for annotated in pipeline.extractor(chain([first], documents)):
-                _print_line(annotated)
+            with redirect_stdout(sys.stderr):  # Ray prints its notices there.
+                for annotated in pipeline.extractor(chain([first], documents)):
+                    _print_line(annotated, out)
         except PartlyReadError as error:
             problems += [Unreadable(*item) for item in error.reasons.items()]
     _report(problems)

@@ -70,7 +70,7 @@ class RemoteExtractor:
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order, context.enable_progress_bars = True, False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        results = ray.data.from_arrow(blocks).map_batches(
+        results = ray.data.from_blocks(blocks).map_batches(
             _Actor, fn_constructor_args=(self._name, self._files, self._running), batch_size=None,
             batch_format="pyarrow", compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(room, len(blocks))),
             num_cpus=self._running.workers, num_gpus=int(cuda),

@@ -21,6 +21,8 @@ from .sections import Entities, Section
 from .settings import Settings
 
 _SIZE, _PATH_SIZE, _HEADS, _POSITIONS = 128, 64, 4, 64
+#: Distances of this many sentences or more are alike.
+_FAR = 3
 #: Taken from the score of the tag outside. Path expansion can drop a wrong entity, but cannot find a missed one.
 _LENIENCY = 1.0
 
@@ -72,7 +74,7 @@ class Network(nn.Module):
         self.candidate, self.na = nn.Linear(2 * _SIZE, _PATH_SIZE), nn.Parameter(torch.zeros(1, 1, _PATH_SIZE))
         self.of_type, self.asked = nn.Embedding(len(self.types), _PATH_SIZE), nn.Embedding(len(self.roles), _PATH_SIZE)
         self.taken = nn.Embedding(1 + len(self.roles), _PATH_SIZE, padding_idx=0)
-        self.apart = nn.Embedding(8, _PATH_SIZE)
+        self.apart = nn.Embedding(2 * (_FAR + 2), _PATH_SIZE)
         self.path, self.chosen = _layer(_PATH_SIZE), nn.Embedding(len(self.roles), _PATH_SIZE + 1)
         for table in self.modules():
             if isinstance(table, nn.Embedding):
@@ -156,14 +158,10 @@ class Network(nn.Module):
                 row[[nodes.entities[n][entity] for entity in entities]] = 1 + filled
         own, marks, role = self._tensor([n for n, *_ in steps]), self._tensor(taken), self._tensor(asked)
         sentences = nodes.sentences[own]
-        gaps = (sentences[:, :, None] - sentences[:, None]).abs().clamp(max=3)
-        nearest = gaps.masked_fill(marks[:, None] == 0, 4).amin(2)
+        gaps = (sentences[:, :, None] - sentences[:, None]).abs().clamp(max=_FAR)
+        nearest = gaps.masked_fill(marks[:, None] == 0, _FAR + 1).amin(2)
         follows = (marks > 0).cumsum(1) > 0
-        inputs = (
-            self.candidate(nodes.states)[own]
-            + self.taken(marks)
-            + self.apart(torch.where(follows, nearest, nearest + 4).clamp(max=7))
-        )
+        inputs = self.candidate(nodes.states)[own] + self.taken(marks) + self.apart(2 * nearest + follows)
         query = self.asked(role) + self.of_type(self._tensor([self.types.index(name) for _, name, _ in steps]))
         inputs = torch.cat([self.na.expand(len(steps), -1, -1), inputs], 1) + query[:, None]
         bias = (~nodes.real * float(HIDDEN))[:, None, None].expand(-1, _HEADS, nodes.real.shape[1], -1)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from ..errors import needing
+from ..errors import InputError, needing
 from ..pack import Pack
 from ..records import AnnotatedDocument, Document
+from . import REVISION
 
 if TYPE_CHECKING:
     from .build import Precision
@@ -25,6 +26,21 @@ class Running(NamedTuple):
     workers: int | None = None
     #: A folder of discourse trees, for a model that reads them.
     trees: Path | None = None
+
+    def settled(self, *, here: bool) -> Running:
+        """For a linker: CUDA if it is `here` and not declined, and then float32, as it lacks our int8 arithmetic."""
+        from .engine import has_cuda
+
+        if here and self.device == "cuda" and not has_cuda():
+            raise InputError("this ONNX Runtime has no CUDA provider. Install onnxruntime-gpu in its place.")
+        cuda = self.device == "cuda" or (here and self.device is None and has_cuda())
+        return self._replace(precision="float32", device="cuda") if cuda else self
+
+    @property
+    def key(self) -> list[object]:
+        """What of this can change a model's mentions."""
+        trees = sorted(self.trees.glob("*.rs?")) if self.trees else []
+        return [self.precision, REVISION, *((path.name, path.stat().st_mtime_ns) for path in trees)]
 
 
 class Finder(Protocol):

@@ -50,7 +50,7 @@ def _is_local(host: str) -> bool:
 
 def _checked(url: str | None, has_key: bool) -> str:
     if not url:
-        raise InputError(f"no endpoint is named, and none is assumed. Give --llm-url, or set {URL}.")
+        raise InputError(f"no endpoint is named for the LLM. Give --llm-url or set {URL}, or use a pack with --model.")
     try:
         parts = urlsplit(url)
         host, _ = parts.hostname, parts.port
