@@ -87,6 +87,15 @@ def test_two_records_in_one_sentence_stay_two_rows_with_their_own_citations(scri
     assert [row.mentions[0].text for row in rows] == ["Ivo Brandt was held in Graz", "Lena Oduya in Kisumu"]
 
 
+def test_reviewed_records_come_back_as_training_data(scripted, tmp_path):
+    text, record = "It rained. Ivo Brandt was held.", Mention("arrest", None, args=[Argument("suspect", (11, 21))])
+    scripted.script[text] = [record]
+    store = eventfold.Workspace(tmp_path, scripted, create=True)
+    store.add([text])
+    store.correct("accept", store.events()[0].id)
+    assert [(m.trigger, m.args) for document in store.training_data() for m in document.events] == [(None, record.args)]
+
+
 @pytest.fixture
 def table(tmp_path):
     """Documents with two records, one, or none."""

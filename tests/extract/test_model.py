@@ -132,19 +132,19 @@ print(eventfold.load().run([{ARREST!r}])[0].type, {{"torch", "transformers", "hu
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "arrest set()\n"
 
 
-def test_cuda_is_used_in_float32_when_it_is_there_and_is_never_silently_the_cpu(monkeypatch, own_cache):
-    with pytest.raises(eventfold.InputError, match="no CUDA provider"):
-        eventfold.load(device="cuda").run(["Bo died."])
-    started, real = [], onnxruntime.InferenceSession
+def test_cuda_is_used_in_float32_when_it_starts_and_is_never_silently_the_cpu(monkeypatch, own_cache):
+    started, asked, real = [], [], onnxruntime.InferenceSession
 
-    def stand_in(path, options, providers):
-        session = real(path, options, providers=providers[-1:])
+    def stand_in(model, options=None, providers=()):
+        asked.append(providers[0])
+        session = real(model, options, providers=providers[-1:])
         return SimpleNamespace(run=session.run, get_providers=lambda: [*started, *providers[-1:]])
 
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "InferenceSession", stand_in)
-    with pytest.raises(eventfold.ModelError, match="CUDA did not start"):
-        harvests(FIXTURES / "pack-1")
+    assert eventfold.load().running.precision == "int8"
+    with pytest.raises(eventfold.InputError, match="CUDA does not start"):
+        eventfold.load(device="cuda").run(["Bo died."])
     started.append("CUDAExecutionProvider")
-    assert harvests(FIXTURES / "pack-1") == HARVEST
+    assert harvests(FIXTURES / "pack-1") == HARVEST and asked[-2:] == started * 2
     assert [eventfold.load(device=device).running.precision for device in (None, "cpu")] == ["float32", "int8"]

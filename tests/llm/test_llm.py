@@ -111,6 +111,14 @@ def test_a_rate_limit_a_time_out_an_empty_reply_and_a_refused_temperature_are_ov
     assert ["temperature" in request for request in endpoint.requests] == [True, True, True, False, False]
 
 
+def test_a_service_that_refuses_bounds_and_changes_the_case_of_choices_still_works(endpoint, pipeline):
+    refusal = 400, {}, {"error": {"message": "maxItems is not permitted"}}
+    endpoint.answer = in_turn(refusal, {"events": [harvest(Grower="Bo") | {"type": "Harvest"}]})
+    ((mention,),) = (found.events for found in pipeline().extract([TEXT]))
+    assert (mention.type, mention.args[0].role) == ("harvest", "grower")
+    assert ["maxLength" in str(request["response_format"]) for request in endpoint.requests] == [True, False]
+
+
 def test_a_text_whose_reply_is_cut_off_is_asked_about_in_halves(endpoint, pipeline):
     endpoint.answer = in_turn(endpoint.reply('{"eve', "length"), {"events": []}, {"events": [harvest(grower="Bo")]})
     (found,) = pipeline().extract([TEXT])

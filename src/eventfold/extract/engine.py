@@ -15,6 +15,7 @@ from ..errors import ModelError
 from ..pack import GRAPHS, Pack
 from .build import TOKENIZER, WORDS, Precision, built_model
 from .methods import Device
+from .quantise import PROBE
 from .windows import Tokenizer
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
@@ -32,8 +33,9 @@ class Engine(NamedTuple):
 
 
 def has_cuda() -> bool:
-    """Whether this is ONNX Runtime's GPU build."""
-    return _CUDA in onnxruntime.get_available_providers()
+    """Whether CUDA starts. The GPU build lists it on any machine, and falls back to the CPU without an error."""
+    listed = _CUDA in onnxruntime.get_available_providers()
+    return listed and _CUDA in onnxruntime.InferenceSession(PROBE, providers=[_CUDA, _CPU]).get_providers()
 
 
 def _session(path: Path, device: Device | None) -> Pass:
@@ -43,9 +45,6 @@ def _session(path: Path, device: Device | None) -> Pass:
     options.enable_mem_pattern = False
     options.log_severity_level = 4
     session = onnxruntime.InferenceSession(path, options, providers=[_CUDA, _CPU] if device == "cuda" else [_CPU])
-    # ONNX Runtime falls back to the CPU without an error when CUDA does not start.
-    if device == "cuda" and _CUDA not in session.get_providers():
-        raise ModelError("CUDA did not start. Check the driver and onnxruntime-gpu, or give --device cpu.")
     return partial(session.run, None)
 
 
@@ -56,8 +55,6 @@ def load_engine(pack: Pack, precision: Precision = "int8", device: Device | None
         with ThreadPoolExecutor(1) as pool:
             passes = pool.map(partial(_session, device=device), [folder / name for name in GRAPHS])
             return Engine(Tokenizer(folder / TOKENIZER), np.load(folder / WORDS, mmap_mode="r"), *passes)
-    except ModelError:
-        raise
     except Exception as error:  # Neither ONNX Runtime nor tokenizers has a base class for its errors.
         reason = " ".join(str(error).split())
         raise ModelError(f"the model in {folder} is damaged ({reason}). Delete the folder to rebuild it.") from error

@@ -32,7 +32,7 @@ class Running(NamedTuple):
         from .engine import has_cuda
 
         if here and self.device == "cuda" and not has_cuda():
-            raise InputError("this ONNX Runtime has no CUDA provider. Install onnxruntime-gpu in its place.")
+            raise InputError("CUDA does not start here. Install onnxruntime-gpu and its driver, or give --device cpu.")
         cuda = self.device == "cuda" or (here and self.device is None and has_cuda())
         return self._replace(precision="float32", device="cuda") if cuda else self
 

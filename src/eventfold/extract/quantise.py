@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import onnx
 
 #: A one-node model, MatMulInteger(a: uint8, b: int8) -> y, serialised so that probing needs no `onnx` import.
-_PROBE = bytes.fromhex(
+PROBE = bytes.fromhex(
     "08083a3e0a180a01610a0162120179220d4d61744d756c496e74656765721201705a090a"
     "016112040a0208025a090a016212040a02080362090a017912040a02080642040a00100d"
 )
@@ -29,7 +29,7 @@ def saturates() -> bool:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(_PROBE, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(PROBE, options, providers=["CPUExecutionProvider"])
     (product,) = session.run(None, {"a": np.full((8, 64), 255, np.uint8), "b": np.full((64, 16), 127, np.int8)})
     return bool((product != 255 * 127 * 64).any())
 

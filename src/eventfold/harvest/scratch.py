@@ -32,7 +32,7 @@ class Scratch:
 
     def save(self, counts: Counter[str], step: str | None = None) -> None:
         """Add to the counts, and keep everything that was written since the last save."""
-        add = "INSERT INTO counts VALUES (?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
+        add = "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET count = count + excluded.count"
         self.db.executemany(add, counts.items())
         if step:
             self.db.execute("INSERT INTO steps VALUES (?)", (step,))

@@ -20,6 +20,7 @@ URL, KEY = "EVENTFOLD_LLM_URL", "EVENTFOLD_LLM_KEY"
 #: The client library retries time-outs, 408, 409, 429 and 5xx, and waits as Retry-After says, up to two minutes.
 _RETRIES, _TIMEOUT_SECONDS = 5, 600.0
 _REPLY_TOKENS = 2000
+_BOUNDS = ("maxItems", "maxLength")
 
 
 class Question(NamedTuple):
@@ -39,6 +40,10 @@ class UnansweredError(EventfoldError):
 
 class TooLongError(UnansweredError):
     """The question or its answer does not fit. A shorter text may."""
+
+
+def _unbounded(shape: Any) -> Any:
+    return {k: _unbounded(v) for k, v in shape.items() if k not in _BOUNDS} if isinstance(shape, dict) else shape
 
 
 def _is_local(host: str) -> bool:
@@ -75,6 +80,7 @@ class Client:
         self._options: dict[str, Any] = {
             "temperature": 0, "max_completion_tokens": int(tokens) if tokens.isdecimal() else _REPLY_TOKENS,
         }  # fmt: skip
+        self._bounded = True
         self._api = openai.OpenAI(
             base_url=self.url, api_key=self._key or "none", max_retries=_RETRIES, timeout=_TIMEOUT_SECONDS,
             default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},  # type: ignore[dict-item]
@@ -85,8 +91,9 @@ class Client:
         return (text.replace(self._key, "[key]") if self._key else text)[:300]
 
     def _complete(self, question: Question) -> Any:
-        shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": question.shape}}
-        options = dict(self._options)
+        options, bounded = dict(self._options), self._bounded
+        shown = question.shape if bounded else _unbounded(question.shape)
+        shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": shown}}
         try:
             return self._api.chat.completions.create(  # type: ignore[call-overload]
                 model=self.model, messages=question.messages, response_format=shape, **options
@@ -94,6 +101,9 @@ class Client:
         except openai.BadRequestError as error:
             if error.param == "temperature" and "temperature" in options:  # Reasoning models take none.
                 self._options.pop("temperature", None)
+                return self._complete(question)
+            if bounded and any(word in error.message for word in _BOUNDS):  # Several services refuse them.
+                self._bounded = False
                 return self._complete(question)
             if "context" in f"{error.code} {error.type} {error.message}":
                 raise TooLongError("the text does not fit the model's context. Use a larger one.") from None

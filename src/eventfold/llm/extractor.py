@@ -45,7 +45,12 @@ class LlmExtractor:
 
     def _mentions(self, text: str, answers: Iterable[tuple[Span, Found]], grounder: Grounder) -> list[Mention]:
         mentions: dict[tuple[Span, str], Mention] = {}
+        types = {name.casefold(): name for name in self._schema.types}
         for part, found in answers:
+            # Some services do not hold to the letter case of the choices.
+            found.type = types.get(found.type.casefold(), found.type)
+            for value in found.arguments:
+                value.role = self._schema.role_name(found.type, value.role)
             places = grounder.places(text, part, found.trigger) if found.type in self._schema.types else []
             if grounder.count(free := [span for span in places if (span, found.type) not in mentions]):
                 # Of several places of the trigger's word, the one nearest to its values.

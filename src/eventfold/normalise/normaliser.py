@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from ..records import AnnotatedDocument, Citation, Mention, Span
 from ..schema import Kind, Schema
 from ..text import HAN, Sentences, compiled, fold, readable, squeeze
 from . import dates, names, quantities
+from .anchors import anchored
 from .copies import mark_copies, signature
 from .datelines import find_datelines
 from .expressions import parse
@@ -44,11 +45,6 @@ _NEAR = 60
 
 def _is_name_word(word: regex.Match[str]) -> bool:
     return word[0].endswith(".") or (names.is_named(word[0], False) and not parse(word[0]))
-
-
-def _stretch(mention: Mention, sentence: Span) -> Span:
-    inside = [argument.span for argument in mention.args if sentence[0] <= argument.span[0] < sentence[1]]
-    return min(inside)[0], max(end for _, end in inside)
 
 
 class Normaliser:
@@ -87,13 +83,7 @@ class _Reading:
         self._read_dateline()
         mentioned = [(count, site.precision == "town", site) for site, count in self._places.mentioned.values()]
         self._article.home = max(mentioned)[2] if mentioned else None
-        anchored = [(span, mention) for mention in mentions if (span := self._anchor(mention))]
-        # Records of one type in one sentence each cite their own stretch of it, so that they can be told apart.
-        taken = Counter((span, mention.type) for span, mention in anchored)
-        anchored = [
-            (_stretch(m, span) if not m.trigger and taken[span, m.type] > 1 else span, m) for span, m in anchored
-        ]
-        for span, mention in sorted(anchored, key=lambda item: item[0]):
+        for span, mention in anchored(mentions, self._text, self._sentences):
             self._article.reports.append(self._report(span, mention))
 
     def _read_dateline(self) -> None:
@@ -114,14 +104,6 @@ class _Reading:
         return Fact(
             "place", "place", squeeze(citation.text), citation, self._sentences.index(span[0]), 1.0, where=where
         )
-
-    def _anchor(self, mention: Mention) -> Span | None:
-        """The trigger or, without one, the sentence that holds most of the arguments."""
-        if mention.trigger or not mention.args:
-            return mention.trigger
-        held = Counter(self._sentences.around(a.span[0], a.span[0] + 1, len(self._text)) for a in mention.args)
-        start, end = min(held, key=lambda span: (-held[span], span))
-        return start, start + len(self._text[start:end].rstrip())
 
     def _report(self, span: Span, mention: Mention) -> Report:
         schema, context = self._normaliser.schema, self._sentences.around(*span)

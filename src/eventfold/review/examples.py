@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 
+from ..normalise.anchors import anchored
 from ..records import AnnotatedDocument, Argument, Event, Mention
 from ..schema import Schema
 from ..store import corrections, documents, events
+from ..text import Sentences, readable
 from .replay import restore_mentions
 
 
@@ -31,7 +33,8 @@ def reviewed_documents(db: sqlite3.Connection, schema: Schema) -> list[Annotated
         by_user = {(role, at.start) for role, at in values if at}
         links = {link[1:4]: link.event for link in events.links_where(db, "document", [annotated.id])}
         rows = {name: events.get(db, name) for name in set(links.values())}
-        placed = ((m, rows.get(links.get((*m.trigger, m.type), ""))) for m in annotated.events if m.trigger)
+        cited = anchored(annotated.events, text := readable(annotated.text), Sentences(text))
+        placed = ((m, rows.get(links.get((*span, m.type), ""))) for span, m in cited)
         mentions = [_corrected(mention, row, schema) for mention, row in placed if row and row.review == "accepted"]
         for row in rows.values():
             own = [mention for mention in mentions if mention.cluster == row.id]

@@ -136,6 +136,7 @@ def set_unreadable(db: sqlite3.Connection, problems: Iterable[Unreadable]) -> No
     """Replace the list with the latest run's."""
     db.execute("DELETE FROM unreadable")
     db.executemany(
-        "INSERT INTO unreadable VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = reason || ' ' || excluded.reason",
+        "INSERT INTO unreadable VALUES (?, ?) "
+        "ON CONFLICT (place) DO UPDATE SET reason = reason || ' ' || excluded.reason",
         problems,
     )

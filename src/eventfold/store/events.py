@@ -135,7 +135,7 @@ def _assign_ids(db: sqlite3.Connection, events: Sequence[Event], replaced: set[s
 
     def anchor(name: str, mention: Citation) -> None:
         db.execute(
-            "INSERT INTO ids VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET document = excluded.document, "
+            "INSERT INTO ids VALUES (?, ?, ?, ?, NULL) ON CONFLICT (id) DO UPDATE SET document = excluded.document, "
             "start = excluded.start, end = excluded.end",
             (name, mention.document, mention.start, mention.end),
         )

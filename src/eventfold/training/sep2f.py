@@ -40,7 +40,7 @@ def _add_trigger_finder(job: Job) -> None:
     say("Training a linker to find the triggers")
     (folder := job.folder / TRIGGERS).mkdir()
     shutil.copy(job.folder / SCHEMA, folder)
-    recipe = replace(job.recipe, method="linker", options={})
+    recipe = replace(job.recipe, method="linker", epochs=None, rate=None, options={})
     linker.train(job._replace(recipe=recipe, folder=folder, checkpoint=job.checkpoint.with_suffix(".triggers")))
     if (folder / LINK).exists():
         shutil.copy(folder / LINK, job.folder)
