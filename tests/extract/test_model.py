@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -18,7 +19,7 @@ from eventfold.extract import build
 from eventfold.extract.engine import load_engine
 from eventfold.extract.extractor import Extractor
 from eventfold.extract.spans import mend
-from eventfold.pack import Pack
+from eventfold.pack import WEIGHTS, Pack, write_manifest
 from eventfold.read import read
 
 pytestmark = pytest.mark.model
@@ -105,10 +106,13 @@ def test_unsigned_weights_give_the_same_numbers(monkeypatch, tmp_path):
 
 
 @needs_corpora
-def test_the_graphs_match_the_reference_arithmetic():
+def test_the_graphs_match_the_reference_arithmetic(tmp_path, own_cache):
+    pack = shutil.copytree(Pack().folder, tmp_path / "starting-weights")
+    shutil.copyfile(SHARED / "model/news.safetensors", pack / WEIGHTS)
+    write_manifest(pack, Pack().manifest)
     expected = [json.loads(line) for line in (SHARED / "model/expected.jsonl").read_text("utf-8").splitlines()]
     for true, ours in zip(
-        expected, eventfold.load(precision="float32").extract([d["text"] for d in expected]), strict=True
+        expected, eventfold.load(pack, precision="float32").extract([d["text"] for d in expected]), strict=True
     ):
         assert [(m.type, m.trigger, m.happened) for m in ours.events] == [
             (e["type"], tuple(e["trigger"]), e["happened"]) for e in true["events"]

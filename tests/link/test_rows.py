@@ -64,6 +64,21 @@ def test_a_headline_and_its_story_are_one_event(rows):
     ]
 
 
+@pytest.mark.parametrize(
+    "text", ["Chief fired\n\nAda Keller was dismissed by Dunmere.", "部长辞职\n财政部长王明周一宣布辞职。"]
+)
+def test_a_headline_of_a_title_and_a_verb_joins_its_lead(rows, text):
+    only(rows("departure", text))
+
+
+def test_a_headline_that_names_someone_else_does_not_join_the_lead(rows):
+    assert len(rows("departure", "Ivo Brandt resigns\n\nAda Keller resigned last year.")) == 2
+
+
+def test_a_buyer_whose_name_says_nothing(rows):
+    assert values(only(rows("acquisition", "Quillmere bought Ardena.")), "buyer") == [("Quillmere", None)]
+
+
 def test_a_protest_over_several_days(rows):
     days = [
         ("Students protested in Tbilisi on May 2.", "2023-05-02"),

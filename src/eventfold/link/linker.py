@@ -24,6 +24,8 @@ from .profile import Context, Profile, vector_of
 
 #: Within a document, a mention is proposed to this many before it of its family of types.
 _LOOK_BACK = 30
+#: The sentences after a headline that are its lead.
+_LEAD = 2
 
 
 class Partition(NamedTuple):
@@ -67,6 +69,12 @@ def _families(schema: Schema) -> dict[str, str]:
     return family
 
 
+def _is_headline(report: Report) -> bool:
+    """Whether its sentence has a line to itself and no full stop."""
+    sentence = report.article.document.text[slice(*report.context)]
+    return sentence.rstrip(" \t").endswith("\n") and sentence.rstrip()[-1] not in ".。"
+
+
 class Linker:
     def __init__(self, schema: Schema, model: LinkModel) -> None:
         self.schema, self.model, self.families = schema, model, _families(schema)
@@ -99,7 +107,18 @@ class Linker:
 
         claims = [self._claims([report]) for report in reports]
         clusters = agglomerate([1.0] * len(reports), pairs, cosines, within, (self.schema, claims))
-        return [Profile([reports[n] for n in cluster.members], context) for cluster in clusters]
+        events = self._with_headline([[reports[n] for n in cluster.members] for cluster in clusters])
+        return [Profile(event, context) for event in events]
+
+    def _with_headline(self, events: list[list[Report]]) -> list[list[Report]]:
+        """A headline sums up its lead, often in words too few for the vectors to tell."""
+        for headline in [event for event in events if event[-1].sentence == 0 and _is_headline(event[0])]:
+            kind = headline[0].type, headline[0].happened
+            lead = [e for e in events if 0 < e[0].sentence <= _LEAD and (e[0].type, e[0].happened) == kind]
+            if len(lead) == 1 and not self._claims(headline).against(self._claims(lead[0]), self.schema):
+                headline += lead[0]
+                events.remove(lead[0])
+        return events
 
     def joiner(self, profiles: Sequence[Profile], threshold: float | None = None) -> Joiner:
         return Joiner(self.schema, self.model, profiles, threshold)

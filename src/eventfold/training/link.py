@@ -24,7 +24,7 @@ from .link_network import fit_network
 
 #: Chosen on the news corpus's dev split: lower doubles the wrong merges in Chinese.
 WITHIN = 0.5
-_THRESHOLDS = (0.6, 0.5, 0.4, 0.3)
+_THRESHOLDS = (0.7, 0.6, 0.5, 0.4, 0.3)
 
 
 def _tune(
