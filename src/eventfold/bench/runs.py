@@ -19,7 +19,7 @@ from ..pipeline import Pipeline
 from ..records import Document
 from .timing import COMMAND, Figures, command, gigabytes, seconds
 
-_WINDOW = 256
+_WINDOW, _SAMPLE = 256, 120
 
 
 def has_torch() -> bool:
@@ -60,14 +60,14 @@ def _bare_passes(pack: Pack, documents: Sequence[Document]) -> Figures:
         from ..model.packing import load_backbone
 
         torch.set_num_threads(workers)
-        backbone, step = load_backbone(pack.manifest.backbone), 4 * _WINDOW
-        whole = len(ids) // step * step
-        batches = [
-            *torch.from_numpy(ids[:whole]).view(-1, 4, _WINDOW),
-            *(torch.from_numpy(w)[None] for w in windows[whole // _WINDOW :]),
-        ]
+        backbone, size = load_backbone(pack.manifest.backbone), min(len(ids), _WINDOW)
+        # Every window costs the same, so an even sample of them gives the time of all.
+        whole = torch.from_numpy(ids[: len(ids) // size * size]).view(-1, size)
+        sample = whole[:: max(1, len(whole) // _SAMPLE)]
         with torch.inference_mode():
-            found["float32"] = seconds(lambda: [backbone(batch) and None for batch in batches])
+            backbone(sample[:1])
+            taken = seconds(lambda: [backbone(batch) and None for batch in sample.split(4)])
+        found["float32"] = taken * len(ids) / sample.numel()
     return found
 
 
