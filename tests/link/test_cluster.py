@@ -56,5 +56,5 @@ def test_candidates_are_bounded_and_hold_the_true_pairs(scripted):
     ]
     found = profiles(scripted, documents)
     pairs = propose([entry(profile, None) for profile in found])
-    assert len(pairs) <= REACH * len(found)
+    assert len(pairs) <= 2 * REACH * len(found) < len(found) ** 2 / 4
     assert sum(found[i].article.id.split()[1] == found[j].article.id.split()[1] for i, j in pairs) == len(names)

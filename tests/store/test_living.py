@@ -127,7 +127,7 @@ def test_a_second_writer_is_refused_and_a_reader_is_not(workspace, scripted):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "message"), [("user_version = 2", "format 2.*Upgrade"), ("application_id = 7", "another program's")]
+    ("pragma", "message"), [("user_version = 3", "format 3.*Upgrade"), ("application_id = 7", "another program's")]
 )
 def test_a_newer_or_foreign_store_is_refused(workspace, pragma, message):
     db = sqlite3.connect(workspace.database.path)
