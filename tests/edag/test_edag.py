@@ -62,11 +62,11 @@ def test_records_are_scored_by_their_best_pairing():
 
 def test_a_table_as_people_save_it_gives_the_same_records(tmp_path):
     (tmp_path / "clean.csv").write_text(
-        "id,text,type,grower,date\n1,Ada and Bo reaped in May,harvest,Ada; Bo,May\n1,,sale,Bo,\n2,Rain,,,\n"
+        "id,text,type,grower,date\n1,Ada and Bo reaped in May,harvest,Ada; Bo,May\n1,,harvest,Bo,\n2,Rain,,,\n"
     )
     (tmp_path / "saved.csv").write_text(
         'Farm log\n\nID;Text;Type;grower;date\n1;Ada and Bo reaped in May;harvest;"ada;BO";may\n;;;;\n'
-        "1;Ada and Bo reaped in May;sale; Bo ;\n2;Rain;;;\n",
+        "1;Ada and Bo reaped in May;Harvest.; Bo ;\n2;Rain;;;\n",
         encoding="utf-16",
     )
     clean = read_labelled(tmp_path / "clean.csv")

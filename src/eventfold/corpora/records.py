@@ -14,12 +14,13 @@ from ..read import ReadOptions, Unreadable, tables
 from ..read.fields import Row, candidates
 from ..read.limits import Allowance
 from ..records import AnnotatedDocument, Argument, Document, Mention
-from ..text import digest, find_words
+from ..text import digest, find_words, fold
 from .common import read_json_lines, read_text, reading
 
 _TYPE = ("type", "event type", "event_type", "类型", "事件类型")
 #: The columns that describe the document. Any other but the text, id and type is a role.
 _OTHER = ("story", "collection", "title", "url", "published")
+_NO_TYPE = "it has no type, but has values. Fill the type in, or remove any column that is not a role."
 
 
 def is_record_table(path: Path) -> bool:
@@ -38,7 +39,13 @@ def _arguments(text: str, cells: Mapping[str, str], where: str, problems: list[U
             if places := find_words(text, value):
                 yield Argument(role, places[0])
             else:
-                problems.append(Unreadable(where, f"the {role} {value!r} is not in the text. Copy it from there."))
+                problems.append(
+                    Unreadable(
+                        where,
+                        f"the {role} {value!r} is not in the text. Copy it from there, or remove the column if it "
+                        "is no role.",
+                    )
+                )
 
 
 def _rows(path: Path) -> list[Row | Unreadable]:
@@ -52,6 +59,7 @@ def read_records(path: Path, problems: list[Unreadable]) -> list[AnnotatedDocume
     """Rows with one text are one document. A row may leave its text out if it repeats an earlier row's id."""
     found: dict[str, AnnotatedDocument] = {}
     texts: dict[str, str] = {}
+    types: dict[str, str] = {}
     for row in _rows(path):
         if isinstance(row, Unreadable):
             problems.append(row)
@@ -66,12 +74,13 @@ def read_records(path: Path, problems: list[Unreadable]) -> list[AnnotatedDocume
             {c.casefold(): cells.pop(c) for c in list(cells) if c.casefold() in _OTHER},
         )
         if not (text := text or texts.get(name, "")) or (not kind and any(cells.values())):
-            problems.append(Unreadable(row.where, f"it has no {'type' if text else 'text'}. Fill that in."))
+            problems.append(Unreadable(row.where, _NO_TYPE if text else "it has no text. Fill that in."))
             continue
         texts[name or digest(text)] = text
         annotated = found.setdefault(text, AnnotatedDocument(Document(name or digest(text), text, fields=fields), []))
         if kind:
-            annotated.events.append(Mention(kind, None, args=list(_arguments(text, cells, row.where, problems))))
+            kind, arguments = types.setdefault(fold(kind), kind), list(_arguments(text, cells, row.where, problems))
+            annotated.events.append(Mention(kind, None, args=arguments))
     return list(found.values())
 
 
