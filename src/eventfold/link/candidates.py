@@ -20,7 +20,7 @@ from .profile import Profile
 
 #: In a block, a profile is near this many on either side.
 REACH = 12
-#: What a pair must gain. The most that keeps 98% of the gold links on the news corpus's train split.
+#: What a pair must gain. At 300, under 98% of the gold links in the news corpus's train split are kept.
 ENOUGH = 250
 #: Blocks of this size or more are worth the same.
 LARGE = 1025
