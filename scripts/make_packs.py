@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from eventfold.model.packing import finish_pack
-from eventfold.pack import BUILT_IN, SCHEMA, WEIGHTS, HubModel, Manifest
+from eventfold.pack import BUILT_IN, SCHEMA, WEIGHTS, HubModel, Manifest, Windows
 from eventfold.schema import parse_schema
 
 XLM_R = HubModel("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
@@ -25,11 +25,13 @@ def main(weights: Path, train: Path) -> None:
         texts = random.Random(0).sample([json.loads(line)["text"] for line in lines], 64)
     schema = (BUILT_IN / "news" / SCHEMA).read_bytes()
     types = list(parse_schema(schema, SCHEMA).types)
-    for name, backbone in (("news", XLM_R), ("news-small", MINI_LM)):
+    # Narrow margins save the small pack a sixth of its time on long articles, and cost it nothing on dev.
+    for name, backbone, windows in (("news", XLM_R, Windows()), ("news-small", MINI_LM, Windows(312, 192, 16))):
         folder = BUILT_IN / name
         (folder / SCHEMA).write_bytes(schema)
         shutil.copyfile(weights / f"{name}.safetensors", folder / WEIGHTS)
-        finish_pack(folder, Manifest(name=name, backbone=backbone, tokenizer=XLM_R, types=types), texts)
+        manifest = Manifest(name=name, backbone=backbone, tokenizer=XLM_R, types=types, windows=windows)
+        finish_pack(folder, manifest, texts)
 
 
 if __name__ == "__main__":

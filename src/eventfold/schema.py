@@ -42,6 +42,8 @@ class EventType(Struct):
     outcome: bool = False
     #: Whether reports of it on days that follow each other tell of one occurrence, dated by their range.
     continuing: bool = False
+    #: Roles whose names belong to one occurrence only, as a person has one death.
+    once_for: list[str] = []
     #: What the type covers, for an LLM to read.
     description: str = ""
 
@@ -53,6 +55,7 @@ class _TypeEntry(Struct, forbid_unknown_fields=True):
     extended: bool = False
     outcome: bool = False
     continuing: bool = False
+    once_for: list[str] = []
     description: str = ""
 
 
@@ -151,6 +154,10 @@ def parse_schema(source: bytes, where: str) -> Schema:
         if unknown := [other for other in event_type.confused_with if other not in types]:
             raise ModelError(
                 f"{where}: type {name!r} is confused_with {unknown[0]!r}, which is no type. Add or drop it."
+            )
+        if unknown := [role for role in event_type.once_for if role not in event_type.roles]:
+            raise ModelError(
+                f"{where}: type {name!r} is once_for {unknown[0]!r}, which is no role of it. Add or drop it."
             )
     return Schema(types)
 

@@ -15,8 +15,6 @@ from support import FIXTURES, SHARED, needs_corpora
 
 import eventfold
 from eventfold.cli.run import SAMPLE
-from eventfold.extract import build
-from eventfold.extract.engine import load_engine
 from eventfold.extract.extractor import Extractor
 from eventfold.extract.spans import mend
 from eventfold.pack import WEIGHTS, Pack, write_manifest
@@ -93,16 +91,6 @@ def test_batch_size_order_and_threads_change_no_bit(news):
         }
 
     assert run(documents, batch_tokens=1, workers=1) == run(documents[::-1], batch_tokens=4000, workers=3)
-
-
-def test_unsigned_weights_give_the_same_numbers(monkeypatch, tmp_path):
-    """They are what a processor without VNNI gets."""
-    pack = Pack("news-small")
-    usual = load_engine(pack)
-    monkeypatch.setenv("EVENTFOLD_CACHE", str(tmp_path))
-    monkeypatch.setattr(build, "saturates", lambda: True)
-    inputs = {"words": usual.words[None, 1000:1040].astype(np.float32), "padding": np.zeros((1, 40), np.float32)}
-    np.testing.assert_array_equal(load_engine(pack).text(inputs)[0], usual.text(inputs)[0])
 
 
 @needs_corpora

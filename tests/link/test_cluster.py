@@ -55,6 +55,6 @@ def test_candidates_are_bounded_and_hold_the_true_pairs(scripted):
         for verb in ("held", "arrested")
     ]
     found = profiles(scripted, documents)
-    pairs = propose([entry(profile, None) for profile in found])
+    pairs = propose([entry(profile) for profile in found])
     assert len(pairs) <= 2 * REACH * len(found) < len(found) ** 2 / 4
     assert sum(found[i].article.id.split()[1] == found[j].article.id.split()[1] for i, j in pairs) == len(names)

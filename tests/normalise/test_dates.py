@@ -1,4 +1,5 @@
 import pytest
+from support import only
 
 from eventfold.normalise.dates import from_iso, resolve
 
@@ -65,3 +66,16 @@ def test_counted_from_the_date_last_given(text, wanted):
 
 def test_a_document_dated_by_month_resolves_no_day():
     assert [iso(text, from_iso("2021-03")) for text in ("Monday", "yesterday", "last year")] == [None, None, "2020"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "date"),
+    [
+        ("Norvik wants to [!layoff?:cut] jobs by [time:early June].", "2009-06"),
+        ("The [!acquisition?:sale] should be completed in [time:October].", "2009-10"),
+        ("Norvik eyes a [!acquisition?:sale] in [time:July].", None),
+        ("Police foiled an [!attack?:attack] in [time:March].", "2009-03"),
+    ],
+)
+def test_what_has_not_happened_is_not_put_a_year_back(scripted, sentence, date):
+    assert only(scripted.run([scripted.mark(sentence, date="2009-05-14")])).date == date

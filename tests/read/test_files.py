@@ -1,5 +1,7 @@
 import gzip
 import io
+import plistlib
+import quopri
 import subprocess
 import sys
 import zipfile
@@ -59,6 +61,48 @@ def test_a_copyright_year_is_no_date():
         PAGE.replace("article:published_time", "x").replace("2021-03-05T10:00:00Z", "").encode("cp1252"), "page.html"
     )
     assert document.date is None
+
+
+TEASER = '<a href="/other">Mayor resigns</a> <time class="date" datetime="2024-02-03">3 Feb 2024</time>'
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        f"<aside>{TEASER}</aside>",
+        f"<ul><li>{TEASER}</li></ul>",
+        f"<article>{TEASER}</article>",
+        f'<div class="Related-Stories">{TEASER}</div>',
+        '<header><span class="date">3 February 2024</span></header>',
+        '<div id="comments"><p>So sad.</p><time datetime="2024-02-03">3 Feb 2024</time></div>',
+    ],
+)
+@pytest.mark.parametrize(
+    ("byline", "date"),
+    [("", None), ('<header><time datetime="2021-03-05">5 March</time></header>', "2021-03-05"),
+     ("<span>Published 05.03.2021</span>", "2021-03-05")],
+)  # fmt: skip
+def test_a_date_from_around_the_article_is_not_its_own(elsewhere, byline, date):
+    article = f'<article class="has-comments"><h1>Bakery burns</h1>{byline}<p>{ARTICLE}</p></article>'
+    (document,) = items(f"<html><body>{elsewhere}{article}</body></html>".encode(), "page.html")
+    assert document.date == date
+
+
+def test_a_page_saved_as_one_file_is_the_same_page():
+    html, url = PAGE.encode("cp1252"), "https://example.org/bakery"
+    chrome = (
+        b'MIME-Version: 1.0\r\nContent-Type: multipart/related; type="text/html"; boundary="B"\r\n\r\n--B\r\n'
+        b"Content-Type: text/html\r\nContent-Transfer-Encoding: quoted-printable\r\nContent-Location: %b\r\n\r\n"
+        b"%b\r\n--B\r\nContent-Type: text/css\r\n\r\np {}\r\n--B--\r\n"
+    ) % (url.encode(), quopri.encodestring(html))
+    safari = plistlib.dumps(
+        {"WebMainResource": {"WebResourceData": html, "WebResourceURL": url}}, fmt=plistlib.FMT_BINARY
+    )
+    (plain,) = items(html, "page.html")
+    for data, name in ((chrome, "page.mhtml"), (safari, "page.webarchive")):
+        (saved,) = items(data, name)
+        assert (saved.text, saved.date, saved.url) == (plain.text, plain.date, url)
+        assert isinstance(items(b"not a page", name)[0], Unreadable)
 
 
 def test_pdf_text_and_scans():

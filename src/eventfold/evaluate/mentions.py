@@ -50,7 +50,7 @@ def mention_pairs(profiles: Sequence[Profile], *, by_topic: bool) -> list[Pair]:
     """Every pair within each cluster of documents, or the pairs that share keys."""
     if by_topic:
         return [pair for topic in _topics(profiles) for pair in combinations(topic, 2)]
-    return propose([entry(profile, None) for profile in profiles], _REACH)
+    return propose([entry(profile) for profile in profiles], _REACH)
 
 
 def gold_clustering(profiles: Sequence[Profile]) -> Clustering:

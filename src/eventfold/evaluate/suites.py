@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..corpora.gvc import read_articles, read_incidents
 from ..errors import InputError
-from ..link.candidates import entry, propose
+from ..link.candidates import propose
 from ..pipeline import Pipeline
 from ..records import AnnotatedDocument
 from .cache import corpus_extractor
@@ -37,7 +37,7 @@ def _candidate_recall(pipeline: Pipeline, given: Sequence[AnnotatedDocument]) ->
     linker = pipeline.linker
     profiles = [profile for article in pipeline.normaliser(given) for profile in linker.profiles(article)]
     labels = [(p.reports[0].cluster or n, linker.family(p.reports[0])) for n, p in enumerate(profiles)]
-    true = [(i, j) for i, j in propose([entry(p, linker.families) for p in profiles]) if labels[i] == labels[j]]
+    true = [(i, j) for i, j in propose(list(map(linker.entry, profiles))) if labels[i] == labels[j]]
     graph = coo_array((np.ones(len(true)), np.array(true, int).reshape(-1, 2).T), (len(labels), len(labels)))
     return share(len(labels) - connected_components(graph, directed=False)[0], len(labels) - len(set(labels)))
 

@@ -84,7 +84,7 @@ def _read_graph(path: Path) -> onnx.ModelProto:
     return model
 
 
-def _build(pack: Pack, folder: Path, precision: Precision, unsigned: bool) -> None:
+def _build(pack: Pack, folder: Path, precision: Precision, paired: bool) -> None:
     import onnx
 
     manifest = pack.located
@@ -106,7 +106,7 @@ def _build(pack: Pack, folder: Path, precision: Precision, unsigned: bool) -> No
             for parameter in parameters:
                 model.graph.input.remove(parameter)
             if precision == "int8":
-                quantise(model.graph, weights, ranges, unsigned=unsigned)
+                quantise(model.graph, weights, ranges, paired=paired)
                 model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
             _attach(model.graph, weights, data, offsets)
             onnx.save(model, folder / name)
@@ -114,6 +114,6 @@ def _build(pack: Pack, folder: Path, precision: Precision, unsigned: bool) -> No
 
 def built_model(pack: Pack, precision: Precision) -> Path:
     """The folder that holds the runnable model."""
-    unsigned = precision == "int8" and saturates()
-    name = f"model-{pack.encoder_key}-{'uint8' if unsigned else precision}-{REVISION}"
-    return cached(name, lambda folder: _build(pack, folder, precision, unsigned))
+    paired = precision == "int8" and saturates()
+    name = f"model-{pack.encoder_key}-{precision}{'-paired' * paired}-{REVISION}"
+    return cached(name, lambda folder: _build(pack, folder, precision, paired))

@@ -34,13 +34,23 @@ def saturates() -> bool:
     return bool((product != 255 * 127 * 64).any())
 
 
-def quantise(
-    graph: onnx.GraphProto, weights: dict[str, np.ndarray], ranges: Mapping[str, np.ndarray], *, unsigned: bool
-) -> None:
-    """Replace each Gemm whose weight has a range, in `graph` and in `weights`.
+def integer_weights(matrix: np.ndarray, *, paired: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A matrix [inputs, outputs] as int8, and each column's scale.
 
-    `unsigned` stores the same weights as uint8, whose product is slower and never saturates.
+    x86 without VNNI adds the products of two neighbouring inputs in 16 bits. `paired` keeps the sum of their weights
+    within 128, so that 255 times it cannot overflow.
     """
+    largest = np.abs(matrix).max(0)
+    if paired:
+        largest = np.maximum(largest, np.abs(matrix[:-1:2] + matrix[1::2]).max(0))
+    scales = np.maximum(largest, 1e-8) / 127
+    return np.rint(matrix / scales).astype(np.int8), scales
+
+
+def quantise(
+    graph: onnx.GraphProto, weights: dict[str, np.ndarray], ranges: Mapping[str, np.ndarray], *, paired: bool
+) -> None:
+    """Replace each Gemm whose weight has a range, in `graph` and in `weights`."""
     from onnx.helper import make_node
 
     def is_ours(node: onnx.NodeProto) -> bool:
@@ -63,10 +73,7 @@ def quantise(
         weights[f"{names[0]}.smoothing"] = 1 / smoothing
         for name in names:
             smoothed = (weights.pop(name) * smoothing).T
-            scale = np.maximum(np.abs(smoothed).max(0), 1e-8) / 127
-            steps = np.rint(smoothed / scale)
-            weights[f"{name}.int8"] = (steps + 128).astype(np.uint8) if unsigned else steps.astype(np.int8)
-            weights[f"{name}.scale"] = scale
+            weights[f"{name}.int8"], weights[f"{name}.scale"] = integer_weights(smoothed, paired=paired)
         return [
             make_node("Mul", [x, f"{names[0]}.smoothing"], [f"{x}.smooth"]),
             make_node("Abs", [f"{x}.smooth"], [f"{x}.abs"]),
@@ -87,7 +94,7 @@ def quantise(
         (x, weight, bias), (y,) = node.input, node.output
         if x in readers:
             nodes += quantise_input(x)
-        operands = [f"{x}.int8", f"{weight}.int8", f"{x}.scales", f"{weight}.scale", *["int8.zero"] * (1 + unsigned)]
+        operands = [f"{x}.int8", f"{weight}.int8", f"{x}.scales", f"{weight}.scale", "int8.zero"]
         nodes += [
             make_node("MatMulIntegerToFloat", operands, [f"{y}.product"], domain="com.microsoft"),
             make_node("Add", [f"{y}.product", bias], [y]),

@@ -8,7 +8,7 @@ what an existing pair gains. So a store that grows needs to score no pair but th
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -76,14 +76,14 @@ def _hash(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def entry(profile: Profile, families: Mapping[str, str] | None) -> Entry:
-    """Only types of one family share keys; None makes one family of all."""
+def entry(profile: Profile, family: str = "", more_keys: Iterable[str] = ()) -> Entry:
+    """Only profiles of one family share keys."""
     first, when = profile.reports[0], profile.when or profile.article.published
     site, word = profile.where.site if profile.where else None, min(list(profile.context.terms)[:4], default="")
     position = (when.start.toordinal() if when else 0) << 40 | (site.id if site else 0) % (1 << 24) << 16
-    family = _hash(families.get(profile.type, profile.type)) >> 1 if families is not None else 0
     name = digest(first.article.id, *first.order[2:], first.type, *(f.citation.start for f in first.facts), length=15)
-    keys = np.array([family << 32 | key for key in sorted(set(map(_hash, _keys(profile))))])
+    shared = _hash(family) >> 1 << 32
+    keys = np.array([shared | key for key in sorted(set(map(_hash, (*_keys(profile), *more_keys))))])
     return Entry(int(name, 16), position | _hash(word) >> 16, keys)
 
 

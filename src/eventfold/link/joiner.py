@@ -11,6 +11,7 @@ from ..normalise.facts import Report
 from ..schema import Schema
 from .claims import Claims
 from .cluster import Pair, Remembering, agglomerate
+from .identity import probabilities
 from .model import LinkModel
 from .profile import Profile
 
@@ -31,7 +32,8 @@ class Joiner:
     """Pairs are indices into `profiles`."""
 
     def __init__(self, schema: Schema, model: LinkModel, profiles: Sequence[Profile], threshold: float | None) -> None:
-        self._schema, self._profiles, self._scores = schema, profiles, Remembering(partial(model, profiles))
+        self._schema, self._profiles = schema, profiles
+        self._scores = Remembering(partial(probabilities, model, schema, profiles))
         self._claims = [Claims(schema, p.reports, p.when, p.where.site if p.where else None) for p in profiles]
         self._threshold = model.settings.threshold if threshold is None else threshold
 

@@ -18,6 +18,7 @@ from ..schema import Schema
 from .candidates import Entry, entry, propose
 from .claims import Claims
 from .cluster import Pair, agglomerate
+from .identity import naming_keys, one_occurrence, probabilities
 from .joiner import Group, Joiner
 from .model import COLUMNS, LinkModel, inputs
 from .profile import Context, Profile, vector_of
@@ -120,6 +121,12 @@ class Linker:
                 events.remove(lead[0])
         return events
 
+    def entry(self, profile: Profile) -> Entry:
+        return entry(profile, self.families.get(profile.type, profile.type), naming_keys(profile, self.schema))
+
+    def _probability(self, a: Profile, b: Profile) -> float:
+        return float(probabilities(self.model, self.schema, [a, b], [(0, 1)])[0])
+
     def joiner(self, profiles: Sequence[Profile], threshold: float | None = None) -> Joiner:
         return Joiner(self.schema, self.model, profiles, threshold)
 
@@ -141,7 +148,7 @@ class Linker:
         )
 
     def join(self, profiles: Sequence[Profile], threshold: float | None = None) -> Linked:
-        entries, joiner = [entry(profile, self.families) for profile in profiles], self.joiner(profiles, threshold)
+        entries, joiner = list(map(self.entry, profiles)), self.joiner(profiles, threshold)
         edges = joiner.edges(propose(entries))
         return Linked(joiner.groups(edges), entries, [profile.article.id for profile in profiles], edges)
 
@@ -157,9 +164,7 @@ class Linker:
         for other in others:
             theirs = Profile([other], Context(other.article))
             against = self._claims(own.reports).against(self._claims([other]), self.schema)
-            scores.append(
-                1 if other in own.reports else -1 if against else float(self.model([own, theirs], [(0, 1)])[0])
-            )
+            scores.append(1 if other in own.reports else -1 if against else self._probability(own, theirs))
         return sum(scores) / len(scores)
 
     def explain(self, first: Report, second: Report, joined: bool) -> Explanation:
@@ -169,7 +174,7 @@ class Linker:
             a, b = Profile([first], a.context), Profile([second], a.context)
         row = inputs([a, b], [(0, 1)], settings.types).features[0].tolist()
         features = {name: round(value, 3) for name, value in zip(COLUMNS, row, strict=True) if value}
-        probability, threshold = float(self.model([a, b], [(0, 1)])[0]), settings.threshold
+        probability, threshold = self._probability(a, b), settings.threshold
         objection = self._claims(a.reports).against(self._claims(b.reports), self.schema)
         if together:
             probability, threshold = features.get("vector_cosine", 0.0), settings.within or 0.0
@@ -183,7 +188,8 @@ class Linker:
             verdict = "Kept apart: there is too little evidence that they are one event."
         else:
             verdict = "Kept apart: these two agree, but the rest of their rows do not, or a correction parted them."
-        return Explanation(probability, threshold, objection, features, _evidence(a, b, features), joined, verdict)
+        evidence = [*filter(None, [one_occurrence(a, b, self.schema)]), *_evidence(a, b, features)]
+        return Explanation(probability, threshold, objection, features, evidence, joined, verdict)
 
 
 def _apart(a: When, b: When) -> str:

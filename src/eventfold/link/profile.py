@@ -25,6 +25,10 @@ _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+")
 #: The words before a trigger that make it a name: "Boston Marathon bombing", 太原战役.
 _NAME_BEFORE = regex.compile(r"(?r)(?:(?:\b\p{Lu}[\p{L}'’-]*|\b\d{4}) ){1,4}$|[\p{Han}\d]{1,4}$")
 _NAME_AFTER = regex.compile(r" of (?:the )?(?:\p{Lu}\p{L}+ ?){1,3}")
+_STORM = regex.compile(
+    r"(?:(?:[Hh]urricane|[Tt]yphoon|[Cc]yclone|Storm) |(?:[台颱飓颶][风風]|[气氣]旋)[“\"「])"
+    r"(\p{Lu}\p{Ll}++|\p{Han}{1,4}(?=[”\"」]))"
+)
 
 
 def bag(found: Iterable[str], limit: int = 60) -> Bag:
@@ -82,8 +86,8 @@ class Profile:
 
     __slots__ = (
         "argument_names", "arguments", "article", "context", "counts", "day", "happened", "letters", "names", "near",
-        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "traits", "triggers", "type", "vector",
-        "when", "where",
+        "numbers", "phrase", "reports", "roles", "sentence_names", "sentences", "storms", "traits", "triggers", "type",
+        "vector", "when", "where",
     )  # fmt: skip
 
     def __init__(self, reports: Sequence[Report], context: Context) -> None:
@@ -111,6 +115,7 @@ class Profile:
             term for report in reports[:_SENTENCES] for term in _terms(_near(text, report, context.chinese))
         )
         self.phrase = bag(term for report in reports[:_SENTENCES] for term in _terms(_phrase(text, report)))
+        self.storms = frozenset(name for report in reports[:_SENTENCES] if (name := _storm(text, report)))
 
         values = {(fact.role, fact.value): fact for fact in facts if fact.kind != "time"}.values()
         self.arguments = bag(term for fact in values for term in _terms(fact.value))
@@ -141,6 +146,15 @@ def _near(text: str, report: Report, chinese: bool) -> str:
     """The few words either side of the trigger."""
     (first, last), start, end, reach = report.context, report.citation.start, report.citation.end, 10 if chinese else 36
     return f"{text[max(first, start - reach) : start]} {text[end : min(last, end + reach)]}"
+
+
+def _storm(text: str, report: Report) -> str | None:
+    """The name of the storm that a trigger is, or is part of. In a headline, the next word may be a verb."""
+    start, end = report.citation.start, report.citation.end
+    found = _STORM.search(text, max(0, start - 10), end + 30)
+    if not found or found.start() >= end or found.end() <= start or is_common(found[1].removesuffix("s")):
+        return None
+    return fold(found[1])
 
 
 def _phrase(text: str, report: Report) -> str:

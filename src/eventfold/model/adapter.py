@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..extract.engine import Engine
 from ..extract.windows import Tokenizer
 from ..pack import LORA_SCALE
 from .hardware import Hardware
+from .integer import IntegerLinear, IntegerProduct
 from .linker import Linker
 
 RANK = 32
@@ -22,24 +24,33 @@ RANK = 32
 class LowRankLinear(nn.Module):
     """`W x + b + LORA_SCALE B A x`, with the update applied as two thin products."""
 
-    def __init__(self, frozen: nn.Linear, rank: int, dtype: torch.dtype) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int, hardware: Hardware) -> None:
         super().__init__()
+        self._integer, dtype = hardware.integer, hardware.dtype
         self.weight = nn.Parameter(frozen.weight.detach().to(dtype), requires_grad=False)
         self.bias = None if frozen.bias is None else nn.Parameter(frozen.bias.detach().to(dtype), requires_grad=False)
         self.lora_A = nn.Parameter(torch.randn(rank, frozen.in_features) / frozen.in_features**0.5)
         self.lora_B = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
+    @cached_property
+    def _products(self) -> tuple[IntegerProduct, IntegerProduct]:
+        return IntegerProduct(self.weight.T), IntegerProduct(self.weight)
+
     def forward(self, x: Tensor) -> Tensor:
         rows = x.to(self.weight.dtype).flatten(0, -2)
-        frozen = functional.linear(rows, self.weight, self.bias)
+        # An int8 product depends on the rest of its batch, so it is for learning alone.
+        if self._integer and torch.is_grad_enabled():
+            frozen = IntegerLinear.apply(rows, self.bias, *self._products)
+        else:
+            frozen = functional.linear(rows, self.weight, self.bias)
         updated = torch.addmm(frozen, functional.linear(rows, self.lora_A), self.lora_B.T, alpha=LORA_SCALE)
         return updated.unflatten(0, x.shape[:-1])
 
 
-def add_adapters(encoder: nn.Module, rank: int, dtype: torch.dtype) -> None:
+def add_adapters(encoder: nn.Module, rank: int, hardware: Hardware) -> None:
     for name, module in list(encoder.named_modules()):
         if isinstance(module, nn.Linear):
-            encoder.set_submodule(name, LowRankLinear(module, rank, dtype))
+            encoder.set_submodule(name, LowRankLinear(module, rank, hardware))
 
 
 @torch.no_grad()
@@ -54,14 +65,14 @@ def merge_adapters(model: nn.Module) -> None:
 def trainable_linker(
     backbone: Any,
     types: Sequence[str],
-    dtype: torch.dtype,
+    hardware: Hardware,
     start: tuple[Sequence[str], Mapping[str, Tensor]] | None,
 ) -> Linker:
     """`start` is the types and weights of a pack to continue from. Its types that are not wanted are dropped."""
     backbone.requires_grad_(False)
     linker = Linker(backbone, len(types))
     rank = next((len(w) for name, w in start[1].items() if name.endswith("lora_A")), RANK) if start else RANK
-    add_adapters(linker.encoder, rank, dtype)
+    add_adapters(linker.encoder, rank, hardware)
     with torch.no_grad():
         for zeroed in (linker.film, linker.dist, linker.width, linker.trig_width, linker.pair):
             for parameter in zeroed.parameters():

@@ -12,13 +12,15 @@ from ..errors import InputError
 class Hardware(NamedTuple):
     device: torch.device
     dtype: torch.dtype
+    #: Whether a training step multiplies by frozen weights in int8.
+    integer: bool = False
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
 
 
 def choose_hardware(device: str | None = None, *, exact: bool = False) -> Hardware:
-    """The given device or the best one here, and bfloat16 where it has instructions for that, unless `exact`."""
+    """The given device or the best one here, with the fastest numbers that it has instructions for, unless `exact`."""
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     device = device or next(name for name, present in available.items() if present)
     if not available.get(device):
@@ -31,4 +33,6 @@ def choose_hardware(device: str | None = None, *, exact: bool = False) -> Hardwa
         if device == "cuda"
         else device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
     )
-    return Hardware(torch.device(device), torch.bfloat16 if fast and not exact else torch.float32)
+    if fast and not exact:
+        return Hardware(torch.device(device), torch.bfloat16)
+    return Hardware(torch.device(device), torch.float32, device == "cpu" and bool(features.get("avx2")) and not exact)

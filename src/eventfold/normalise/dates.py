@@ -158,8 +158,17 @@ def _range(
     return When(start.start, end.end, start.precision if start.precision == end.precision else "day")
 
 
-def resolve(text: str, published: When | None, previous: When | None = None, *, future: bool = False) -> When | None:
-    """`previous` is the last date that the document gave, for "the next day". A `future` event lies ahead."""
+def resolve(
+    text: str, published: When | None, previous: When | None = None, *, future: bool | None = False
+) -> When | None:
+    """`previous` is the last date that the document gave, for "the next day". A `future` event lies ahead.
+
+    None is for an event that did not happen, and may be either a plan or a past attempt. It is taken for past, unless
+    its month is nearer ahead than behind.
+    """
+    if future is None:
+        past, ahead = (resolve(text, published, previous, future=side) for side in (False, True))
+        return None if past and ahead and published and past.gap(published) > max(31, ahead.gap(published)) else past
     found = parse(text)
     try:
         if len(found) == 2:

@@ -27,6 +27,8 @@ _TITLES = frozenset(
         "detective", "chief", "pope", "king", "queen", "prince", "princess", "rev", "sheikh", "former", "jr", "sr",
     ]
 )  # fmt: skip
+#: Before an ordinary word these begin a name: General Motors, Justice Department.
+_TITLES_OR_NOT = frozenset(["general", "justice", "prime", "vice"])
 _HAN_AFFIX = regex.compile(
     r"^一[艘辆架家座列栋](?=..)|(?<=\p{Han}{2})(?:(?:股份)?有限(?:责任)?公司|控股|集团|公司|股份|先生|女士)+$"
 )
@@ -82,6 +84,11 @@ def _company_terms() -> Any:
     return prepare_default_terms()
 
 
+def _is_noun(word: str) -> bool:
+    """The lexicon takes the words for public bodies for names, since they mostly have a capital."""
+    return is_common(word.removesuffix("s")) or word in ("assembly", "department", "ministry", "party")
+
+
 @lru_cache(maxsize=1 << 16)
 def _words(value: str, named: bool) -> tuple[str, ...]:
     if HAN.search(value):
@@ -96,6 +103,8 @@ def _words(value: str, named: bool) -> tuple[str, ...]:
             value = custom_basename(value, _company_terms(), suffix=True, prefix=False, middle=False) or value
     words = fold(value).split()
     dropped = _TITLES if named else ("a", "an", "the", "his", "her", "their", "its")
+    if named and len(words) > 1 and words[-2] in _TITLES_OR_NOT and _is_noun(words[-1]):
+        dropped = _TITLES - {words[-2]}
     kept = [word for word in words if word not in dropped]
     # An initial goes, but the letter that ends "Team B" stays.
     return tuple([word for n, word in enumerate(kept) if len(word) > 1 or not named or n == len(kept) - 1] or words)
@@ -168,6 +177,16 @@ def same(a: Name, b: Name) -> bool:
         return clipped or (all(_spelt_alike(x, y) for x, y in pairs) and (len(short) > 1 or len(short[0]) >= 8))
     remaining = iter(long)
     return all(any(_spelt_alike(word, other) for other in remaining) for word in short)
+
+
+def surely_same(a: Name, b: Name) -> bool:
+    """Like `same`, for documents that have nothing else in common: one word of a name is then not enough."""
+    if a.entity and b.entity:
+        return a.entity == b.entity
+    if "某" in a.key or not a.words or not b.words:
+        return False
+    short, long = sorted((a.words, b.words), key=len)
+    return short == long or (same(a, b) and (len(short) > 1 or (len(long) > 1 and short[0] in _initials(long))))
 
 
 def read_aliases(path: Path) -> Any:

@@ -24,7 +24,9 @@ from .places import PlaceReader, Where
 
 _FUTURE = regex.compile(
     r"\b(?:will|shall|to be|scheduled|due|expect\w*|plan(?:s|ned|ning)?|set (?:to|for)|slated|upcoming|next|called for|"
-    r"threaten\w*|(?:is|are) to)\b|[将將]|定[于於]|[计計][划劃]|[预預][计計]|[拟擬]",
+    r"threaten\w*|(?:is|are|about|going|poised|likely|agreed|agrees) to|would|should|could|might|propos(?:es?|ed|ing)|"
+    r"(?:want|intend|aim|hope|seek|prepare|promise|vow|pledge)s? to)\b|"
+    r"[将將拟擬]|定[于於]|[计計][划劃]|[预預][计計]|打算|[准準][备備]|有望",
     regex.IGNORECASE,
 )
 _INCLUDING = regex.compile(
@@ -107,7 +109,7 @@ class _Reading:
 
     def _report(self, span: Span, mention: Mention) -> Report:
         schema, context = self._normaliser.schema, self._sentences.around(*span)
-        future = not mention.happened and bool(_FUTURE.search(self._text, *context))
+        future = False if mention.happened else True if _FUTURE.search(self._text, *context) else None
         facts = []
         for argument in sorted(mention.args, key=lambda argument: argument.span):
             role = schema.role_name(mention.type, argument.role)
@@ -121,7 +123,7 @@ class _Reading:
             facts, mention.cluster,
         )  # fmt: skip
 
-    def _fact(self, role: str, kind: Kind, span: Span, score: float, future: bool) -> Fact:
+    def _fact(self, role: str, kind: Kind, span: Span, score: float, future: bool | None) -> Fact:
         start, end = span
         citation, sentence = self._cite(span), self._sentences.index(start)
         fact = Fact(role, kind, squeeze(citation.text), citation, sentence, score)

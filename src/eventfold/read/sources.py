@@ -29,10 +29,10 @@ Item = Document | Unreadable
 
 _PLAIN, _WEB = {".txt", ".text", ".md", ".markdown", ""}, {".html", ".htm", ".xhtml"}
 _LINES, _SEPARATED = {".jsonl", ".ndjson", ".jsonlines"}, {".csv", ".tsv", ".tab"}
-_SUFFIXES = (
-    _PLAIN | _WEB | _LINES | _SEPARATED | {".json", ".pdf", ".docx", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz"}
-)
-_KINDS = "txt, md, html, pdf, docx, csv, tsv, xlsx, json, jsonl, parquet, zip or gz"
+_SAVED = {".mhtml", ".mht", ".webarchive"}
+_SUFFIXES = _PLAIN | _WEB | _SAVED | _LINES | _SEPARATED
+_SUFFIXES |= {".json", ".pdf", ".docx", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz"}
+_KINDS = "txt, md, html, mhtml, pdf, docx, csv, tsv, xlsx, json, jsonl, parquet, zip or gz"
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _RECORDS_A_GROUP = 10_000
 
@@ -125,6 +125,9 @@ def _parse(data: bytes, name: str, options: ReadOptions, allowance: Allowance, d
             document = pages.word(data, name, allowance)
         elif suffix in _WEB:
             document = pages.web_page(decode(data, html=True), name)
+        elif suffix in _SAVED:
+            html, url = pages.saved_page(data, suffix)
+            document = pages.web_page(decode(html, html=True), name, url)
         else:
             document = Document(name, text := decode(data), printed_date(text))
         check_length(len(document.text))

@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from ..link.candidates import ENOUGH, LARGE, REACH, Entry, entry, worth
+from ..link.candidates import ENOUGH, LARGE, REACH, Entry, worth
 from ..link.profile import Profile
 from ..normalise.copies import mark_copies
 from ..normalise.facts import Article
@@ -30,7 +30,7 @@ class _Growth:
     def _profiles_in(self, names: Collection[str]) -> list[int]:
         linker = self.pipeline.linker
         for article in self._load(set(names) - self._profiled.keys()):
-            found = {(e := entry(p, linker.families)).id: (p, e) for p in linker.profiles(article)}
+            found = {(e := linker.entry(p)).id: (p, e) for p in linker.profiles(article)}
             self._profiles |= found
             self._profiled[article.id] = list(found)
         return [profile for name in sorted(names) for profile in self._profiled[name]]

@@ -33,7 +33,7 @@ class Sep2FExtractor:
         backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
         self.instances = Instances(schema, tokenizer, settings.window, backbone.config.max_position_embeddings - 2)
         kind = MultiE if settings.variant.startswith("multi") else Sep2F
-        self.network: Network = kind(backbone, self.instances, settings, hardware.dtype).to(hardware.device)
+        self.network: Network = kind(backbone, self.instances, settings, hardware).to(hardware.device)
         self._hardware, self._triggers, self._name = hardware, triggers, manifest.name
 
     def __call__(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as link_loss
 
 from ..model.adapter import add_adapters
+from ..model.hardware import Hardware
 from .encoder import Encoded, LinkingEncoder, padded
 from .fusion import Fusion
 from .instances import Event, Instance, Instances
@@ -44,9 +45,9 @@ def _unmarked(position: int, target: Event, *, is_start: bool) -> int:
 
 
 class Network(nn.Module):
-    def __init__(self, backbone: Any, instances: Instances, settings: Settings, dtype: torch.dtype) -> None:
+    def __init__(self, backbone: Any, instances: Instances, settings: Settings, hardware: Hardware) -> None:
         super().__init__()
-        self.settings, self._dtype, words = settings, dtype, backbone.embeddings.word_embeddings.weight.detach()
+        self.settings, self._hardware, words = settings, hardware, backbone.embeddings.word_embeddings.weight.detach()
         self.role_ids, self._special = verbalise(instances, words)
         self.markers = len(words), len(words) + 1
         backbone.pooler = None
@@ -54,7 +55,7 @@ class Network(nn.Module):
     def _encoder(self, backbone: Any) -> LinkingEncoder:
         own = copy.deepcopy(backbone).requires_grad_(self.settings.rank is None)
         if self.settings.rank:
-            add_adapters(own.encoder, self.settings.rank, self._dtype)
+            add_adapters(own.encoder, self.settings.rank, self._hardware)
         return LinkingEncoder(own, self._special)
 
     def _with_roles(self, ids: Sequence[int], roles: Sequence[int]) -> list[int]:
@@ -71,8 +72,8 @@ class Network(nn.Module):
 class Sep2F(Network):
     """With the variant "single" it is SingleE: the target module alone."""
 
-    def __init__(self, backbone: Any, instances: Instances, settings: Settings, dtype: torch.dtype) -> None:
-        super().__init__(backbone, instances, settings, dtype)
+    def __init__(self, backbone: Any, instances: Instances, settings: Settings, hardware: Hardware) -> None:
+        super().__init__(backbone, instances, settings, hardware)
         self.target = self._encoder(backbone)
         if settings.variant != "single":
             self.shared, self.frozen = self._encoder(backbone), backbone.requires_grad_(False)
@@ -128,8 +129,8 @@ class Sep2F(Network):
 class MultiE(Network):
     """A third of the heads scores each of the three kinds of link. "multi-l" appends every role of the schema."""
 
-    def __init__(self, backbone: Any, instances: Instances, settings: Settings, dtype: torch.dtype) -> None:
-        super().__init__(backbone, instances, settings, dtype)
+    def __init__(self, backbone: Any, instances: Instances, settings: Settings, hardware: Hardware) -> None:
+        super().__init__(backbone, instances, settings, hardware)
         self.encoder, heads = self._encoder(backbone), backbone.config.num_attention_heads
         self._thirds = [slice(n * heads // 3, (n + 1) * heads // 3) for n in range(3)]
 

@@ -19,7 +19,7 @@ from ..corpora.wikipedia import read_cles
 from ..evaluate.cache import CachedExtractor
 from ..evaluate.mentions import mention_pairs, mention_profiles
 from ..evaluate.tables import overlap
-from ..link.candidates import entry, propose
+from ..link.candidates import propose
 from ..link.cluster import Pair
 from ..link.model import Inputs, inputs
 from ..link.profile import Profile
@@ -85,7 +85,7 @@ def event_pairs(pipeline: Pipeline, documents: Sequence[AnnotatedDocument]) -> t
     """The pairs that a run would score: its candidates and those inside one event, unless a claim rules them out."""
     linker = pipeline.linker
     profiles = [profile for article in pipeline.normaliser(documents) for profile in linker.profiles(article)]
-    members, pairs = defaultdict(list), set(propose([entry(profile, linker.families) for profile in profiles]))
+    members, pairs = defaultdict(list), set(propose(list(map(linker.entry, profiles))))
     for n, profile in enumerate(profiles):
         members[_label(profile)].append(n)
     for label, cluster in members.items():

@@ -102,7 +102,7 @@ def _learn(job: Job, manifest: Manifest, rate: float) -> str:
     start = None if recipe.backbone else (job.base.manifest.types, load_file(job.base.folder / WEIGHTS))
     backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
     words = backbone.embeddings.word_embeddings.weight.detach().numpy()
-    linker = trainable_linker(backbone, manifest.types, hardware.dtype, start).to(hardware.device)
+    linker = trainable_linker(backbone, manifest.types, hardware, start).to(hardware.device)
     batcher = Batcher(job.train, manifest, job.schema, tokenizer, words)
     engine = torch_engine(linker, tokenizer, words, hardware)
     scorer = Extractor(manifest, job.schema, engine, workers=1)

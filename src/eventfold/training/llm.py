@@ -90,7 +90,7 @@ def tune(
     if not data:
         raise InputError("no collection fits the model. Give a --backbone with a longer context.")
     torch.manual_seed(recipe.seed)
-    add_adapters(model.get_decoder(), _RANK, hardware.dtype)
+    add_adapters(model.get_decoder(), _RANK, hardware)
     model.to(hardware.device).eval()
 
     @torch.no_grad()

@@ -61,7 +61,7 @@ types:
     category: attack
     roles: {perpetrator: , victim: {kind: count, identifies: true}, time: , place: }
   cyberattack: {category: attack, roles: [attacker, target, stolen, time, place]}
-  coup: {category: attack, roles: [perpetrator, ousted, time, place]}
+  coup: {category: attack, once_for: [ousted], roles: [perpetrator, ousted, time, place]}
   disaster: {category: disaster, extended: true, roles: [magnitude, killed, injured, missing, damaged, time, place]}
   fire: {category: disaster, confused_with: [accident], roles: [damaged, cause, killed, injured, time, place]}
   outbreak: {category: disaster, extended: true, roles: [disease, infected, killed, time, place]}
@@ -92,7 +92,10 @@ types:
   legislation: {category: general, roles: [authority, law, time, place]}
   appointment: {category: general, roles: [person, position, organization, time, place]}
   departure: {category: general, roles: [person, position, organization, time, place]}
-  acquisition: {category: general, roles: [buyer, acquired, seller, price, time, place]}
+  acquisition:
+    category: general
+    once_for: [buyer, acquired]
+    roles: [buyer, acquired, seller, price, time, place]
   funding:
     category: general
     roles: {provider: , recipient: {identifies: true}, amount: , time: , place: }
@@ -105,9 +108,11 @@ types:
     roles: {employer: {identifies: true}, employees: , time: , place: }
   bankruptcy:
     category: general
+    once_for: [organization]
     roles: {organization: {identifies: true}, time: , place: }
   founding:
     category: general
+    once_for: [organization]
     roles: {founder: , organization: {identifies: true}, time: , place: }
   match: {category: sport, roles: [winner, loser, participant, competition, score, time, place]}
   award:
@@ -120,9 +125,10 @@ types:
       giver: {synonyms: [presenter, 颁奖方]}
       time:
       place:
-  death: {category: other, outcome: true, roles: [deceased, cause, time, place]}
+  death: {category: other, outcome: true, once_for: [deceased], roles: [deceased, cause, time, place]}
   birth:
     category: other
+    once_for: [child]
     roles: {child: {identifies: true}, parent: , time: , place: }
   marriage:
     category: general
