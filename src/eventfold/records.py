@@ -157,11 +157,13 @@ class Event(Struct, Record):
     link_confidence: float | None = None
     review: Literal["accepted", "rejected"] | None = None
     collection: str | None = None
+    #: The earliest date of publication among its documents.
+    first_reported: str | None = None
 
     @property
     def order(self) -> tuple[str, Citation]:
-        """The order of every table: by date, the undated last."""
-        return self.date or "~", self.mentions[0]
+        """The order of every table: by date, then the undated by their first report."""
+        return self.date or f"~{self.first_reported or '~'}", self.mentions[0]
 
     def values(self, role: str) -> list[Value]:
         """The values of one role, best supported first."""

@@ -57,6 +57,11 @@ def test_the_demo_then_export_explain_and_remove_under_an_ascii_locale(tmp_path,
     assert all("澄岳汽车" in (out / name).read_text("utf-8") for name in ("events.csv", "documents.csv", "report.html"))
     command("export", out, tmp_path / "x.geojson", "--type", "fire", env=ASCII_LOCALE)
     first, second = (feature["id"] for feature in json.loads((tmp_path / "x.geojson").read_bytes())["features"])
+    assert (
+        "Wrote 4 event" in command("export", out, tmp_path / "x.csv", "--type", "Fire,arrest", "--type", "protest").err
+    )
+    assert "Give one of: accident" in command("export", out, tmp_path / "y.csv", "--type", "shooting").err
+    assert not (tmp_path / "y.csv").exists()
     assert "too far apart" in command("explain", out, first, second).out
     assert "Joined" in command("explain", out, "invented-layoff-1:0", "invented-layoff-2:20", env=ASCII_LOCALE).out
     assert command("remove", out, "invented-layoff-1", "invented-layoff-2", env=ASCII_LOCALE).returncode == 0

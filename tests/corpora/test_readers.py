@@ -127,3 +127,15 @@ def test_the_coreference_corpora_have_their_published_sizes(name, folder, counts
 def test_the_argument_corpora_have_their_published_sizes(name, counts):
     mentions = [m for d in CORPORA[name](SHARED / "data/en" / name, "test") for m in d.events]
     assert (len(mentions), sum(len(m.args) for m in mentions)) == counts
+
+
+def test_a_table_with_triggers_takes_the_repeated_words_that_stand_together(tmp_path):
+    text = "Norvik denied it, but on Monday France fined Ardena. Spain fined Norvik on Monday, a heavy penalty."
+    rows = f'Text,Type,Trigger,company,time\n"{text}",fine,fined,Ardena,Monday\n"{text}",fine,fined; penalty,Norvik,\n'
+    (tmp_path / "fines.csv").write_text(rows)
+    (document,) = read_labelled(tmp_path / "fines.csv")
+    assert [(m.trigger, [(a.role, a.span) for a in m.args]) for m in document.events] == [
+        ((39, 44), [("company", (45, 51)), ("time", (25, 31))]),
+        ((59, 64), [("company", (65, 71))]),
+        ((91, 98), [("company", (65, 71))]),
+    ]

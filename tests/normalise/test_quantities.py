@@ -38,6 +38,7 @@ def test_a_name_is_one_person():
         ("78-billion-euro", 78e9, "EUR"), ("SEK 40 million", 40e6, "SEK"), ("EUR300,000", 300_000, "EUR"),
         ("five million dollars", 5e6, "USD"), ("US$5 million (£4 million)", 5e6, "USD"), ("2亿元", 2e8, "CNY"),
         ("6.5亿美元", 6.5e8, "USD"), ("人民币伍仟万元", 5e7, "CNY"), ("9億港元", 9e8, "HKD"),
+        ("$US100 million", 1e8, "USD"), ("$A2.5 million", 2.5e6, "AUD"), ("$NZ40", 40, "NZD"),
         ("billions of dollars", None, "USD"), ("11,000 doses", None, None),
     ],
 )  # fmt: skip
@@ -50,3 +51,8 @@ def test_money(text, number, unit):
 )
 def test_magnitudes(text, number):
     assert measure(text).number == number
+
+
+@pytest.mark.parametrize(("before", "unit"), [("fined CAD ", "CAD"), ("fined HK", "HKD"), ("paid the NFL ", "USD")])
+def test_a_currency_just_before_the_span_counts(before, unit):
+    assert money("$80,000", before).unit == unit

@@ -228,3 +228,11 @@ def test_a_mention_without_a_trigger_cites_the_sentence_with_most_arguments(scri
         )
     ]
     assert scripted.fold([document])[0].mentions[0].text == "Police took Ivo Brandt away."
+
+
+def test_undated_rows_keep_no_date_and_follow_their_first_report(scripted):
+    reports = [("a", None, "Ivo Brandt"), ("b", "2021-09-01", "Ada Keller"), ("c", "2019-03-04", "Maarika Sildveer")]
+    table = scripted.run(
+        scripted.mark(f"[suspect:{who}] was [!arrest:held].", id=n, date=day) for n, day, who in reports
+    )
+    assert [(e.date, e.first_reported) for e in table] == [(None, "2019-03-04"), (None, "2021-09-01"), (None, None)]

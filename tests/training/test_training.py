@@ -12,6 +12,7 @@ import eventfold
 from eventfold.link.model import COLUMNS, Inputs
 from eventfold.schema import parse_schema
 from eventfold.training import loop
+from eventfold.training.background import background
 from eventfold.training.link_data import Examples
 from eventfold.training.link_network import fit_network
 from eventfold.training.losses import ranking_loss, trigger_loss
@@ -95,3 +96,24 @@ def test_the_link_network_learns_from_vectors_alone_and_ignores_the_order_of_a_p
     model = fit_network([Examples(batch, same, np.ones_like(same))], [], "paper", vector_dropout=0)
     assert ((model.logits(batch) > 0) == same).mean() > 0.98
     np.testing.assert_allclose(model.logits(batch), model.logits(batch._replace(pairs=pairs[:, ::-1])), atol=1e-4)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    ("sentence", "kept", "dropped"),
+    [
+        (
+            "Officers [!roundup:nabbed] two thieves, and [!roundup:arrested] a third.",
+            "earthquake",
+            ["arrested", "detain", "地震"],
+        ),
+        ("Biologists [!find:discovered] a moth.", "arrested", ["new species"]),
+        ("警方[!抓捕:逮捕]了两名窃贼。", "地震", ["抓获", "earthquake"]),
+    ],
+)
+def test_background_news_leaves_out_what_may_be_the_users_type(news, sentence, kept, dropped):
+    found = background([annotated(sentence)], news.extractor)
+    text = " ".join(document.text for document in found)
+    assert kept in text
+    assert not [word for word in dropped if word in text]
+    assert not any(document.events for document in found)

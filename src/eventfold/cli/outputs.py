@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import needing
+from ..errors import InputError, needing
 from ..progress import say
 from .options import Folder
 
@@ -25,11 +25,20 @@ def serve(
     run_server(out, host, port, token)
 
 
+def _known_types(typed: list[str], known: list[str]) -> list[str]:
+    """The types that were meant: in any letter case, and several to an option if commas part them."""
+    spellings = {name.casefold(): name for name in known}
+    names = [part.strip() for name in typed for part in ([name] if name in known else name.split(","))]
+    if unknown := [name for name in names if name.casefold() not in spellings]:
+        raise InputError(f"there is no type {unknown[0]!r}. Give one of: {', '.join(sorted(known))}.")
+    return [name if name in known else spellings[name.casefold()] for name in names]
+
+
 def export(
     out: Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="Ending in .csv, .jsonl, .parquet, .xlsx or .geojson.")],
     training: Annotated[bool, Option("--training", help="Write the reviewed documents for `eventfold train`.")] = False,
-    type: Annotated[str | None, Option(help="Only events of this type.")] = None,
+    type: Annotated[list[str] | None, Option(help="Only events of this type. Repeat it for several.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Only from this year, month or day.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Only up to this one.")] = None,
     min_confidence: Annotated[float | None, Option(min=0, max=1, help="Only this confident or more.")] = None,
@@ -37,8 +46,11 @@ def export(
     """Write the table, with its corrections, in another format."""
     from ..workspace import Workspace
 
-    Workspace(out).export(file, training=training, type=type, since=since, until=until, min_confidence=min_confidence)
-    say(f"Wrote {file}")
+    workspace = Workspace(out)
+    types = _known_types(type or [], list(workspace.schema.types))
+    wanted: dict[str, Any] = {"type": types, "since": since, "until": until, "min_confidence": min_confidence}
+    workspace.export(file, training=training, **wanted)
+    say(f"Wrote {file}" if training else f"Wrote {workspace.count(**wanted):,} event(s) to {file}")
 
 
 def remove(out: Folder, ids: Annotated[list[str], Argument(metavar="ID...", help="As in documents.csv.")]) -> None:

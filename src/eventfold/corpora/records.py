@@ -1,4 +1,4 @@
-"""Labels without triggers: a table with a row for each record, and the public corpora of that kind."""
+"""A table with a row for each event, and the public corpora that have records and no triggers."""
 
 from __future__ import annotations
 
@@ -13,12 +13,13 @@ import yaml
 from ..read import ReadOptions, Unreadable, tables
 from ..read.fields import Row, candidates
 from ..read.limits import Allowance
-from ..records import AnnotatedDocument, Argument, Document, Mention
+from ..records import AnnotatedDocument, Argument, Document, Mention, Span
 from ..text import digest, find_words, fold
 from .common import read_json_lines, read_text, reading
 
 _TYPE = ("type", "event type", "event_type", "类型", "事件类型")
-#: The columns that describe the document. Any other but the text, id and type is a role.
+_TRIGGER = ("trigger", "trigger word", "trigger_word", "触发词")
+#: The columns that describe the document. Any other but the text, id, type and trigger is a role.
 _OTHER = ("story", "collection", "title", "url", "published")
 _NO_TYPE = "it has no type, but has values. Fill the type in, or remove any column that is not a role."
 
@@ -33,11 +34,14 @@ def _cell(value: Any) -> str:
     )
 
 
-def _arguments(text: str, cells: Mapping[str, str], where: str, problems: list[Unreadable]) -> Iterator[Argument]:
+def _occurrences(
+    text: str, cells: Mapping[str, str], where: str, problems: list[Unreadable]
+) -> Iterator[tuple[str, list[Span]]]:
+    """Each value's column, and every place where the text has it."""
     for role, cell in cells.items():
         for value in filter(None, map(str.strip, [cell] if cell in text else regex.split("[;；]", cell))):
             if places := find_words(text, value):
-                yield Argument(role, places[0])
+                yield role, places
             else:
                 problems.append(
                     Unreadable(
@@ -46,6 +50,24 @@ def _arguments(text: str, cells: Mapping[str, str], where: str, problems: list[U
                         "is no role.",
                     )
                 )
+
+
+def _nearest(places: list[Span], to: Span) -> Span:
+    return min(places, key=lambda span: abs(span[0] - to[0]))
+
+
+def _mentions(kind: str, found: list[tuple[str, list[Span]]]) -> list[Mention]:
+    """One for each trigger word. Of words that the text repeats, those that stand closest together are meant."""
+    values = [(role, places) for role, places in found if role.casefold() not in _TRIGGER]
+
+    def spread(trigger: Span) -> int:
+        return sum(abs(_nearest(places, trigger)[0] - trigger[0]) for _, places in values)
+
+    triggers = [min(places, key=spread) for role, places in found if role.casefold() in _TRIGGER]
+    return [
+        Mention(kind, trigger, args=[Argument(role, _nearest(places, trigger or (0, 0))) for role, places in values])
+        for trigger in triggers or [None]
+    ]
 
 
 def _rows(path: Path) -> list[Row | Unreadable]:
@@ -79,8 +101,8 @@ def read_records(path: Path, problems: list[Unreadable]) -> list[AnnotatedDocume
         texts[name or digest(text)] = text
         annotated = found.setdefault(text, AnnotatedDocument(Document(name or digest(text), text, fields=fields), []))
         if kind:
-            kind, arguments = types.setdefault(fold(kind), kind), list(_arguments(text, cells, row.where, problems))
-            annotated.events.append(Mention(kind, None, args=arguments))
+            values = list(_occurrences(text, cells, row.where, problems))
+            annotated.events += _mentions(types.setdefault(fold(kind), kind), values)
     return list(found.values())
 
 
@@ -108,7 +130,7 @@ def _cles_record(item: dict[str, Any], event: dict[str, Any], roles: Mapping[str
         if isinstance(a, dict)
     ]
     return [
-        Argument(role, min(places, key=lambda span: abs(span[0] - trigger)))
+        Argument(role, _nearest(places, (trigger, trigger)))
         for role, value in values
         if role and (places := find_words(text, value))
     ]

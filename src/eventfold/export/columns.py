@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import msgspec
+
 from ..records import Event
 from ..schema import Schema
 
@@ -12,7 +14,9 @@ _LEADING: dict[str, type] = {
     "id": str, "type": str, "category": str, "happened": bool, "confidence": float, "date": str, "place": str,
     "admin1": str, "country": str, "latitude": float, "longitude": float,
 }  # fmt: skip
-_TRAILING: dict[str, type] = {"conflicts": int, "document_count": int, "documents": str, "review": str}
+_TRAILING: dict[str, type] = {
+    "first_reported": str, "conflicts": int, "document_count": int, "documents": str, "review": str,
+}  # fmt: skip
 
 
 class Columns:
@@ -46,10 +50,7 @@ class Columns:
         self._events = events
 
     def _row(self, event: Event) -> dict[str, Any]:
-        row = {
-            name: getattr(event, name)
-            for name in ("id", "type", "category", "happened", "confidence", "date", "review", "collection")
-        }
+        row = msgspec.structs.asdict(event) | {"place": None}
         if place := event.place:
             row |= {
                 "place": place.name,

@@ -183,6 +183,10 @@ def _currency_codes() -> set[str]:
 
 def money(value: str, before: str = "") -> Quantity:
     """A sum of money. What names no currency and is more than a bare number, such as "11,000 doses", is none."""
+    # "$A5" is "A$5", and the span of "CAD $5" may leave the code out.
+    value = compiled(r"^\$([A-Z]{1,2})(?= ?\d)").sub(r"\1$", value)
+    if value.startswith("$") and (code := compiled(r"\b(?:[A-Z]{3} ?|[A-Z]{1,2})$").search(before)):
+        value = code[0] + value if len(code[0]) < 3 or code[0].strip() in _currency_codes() else value
     text = _plain(value)
     codes = [code for code in compiled(r"(?<![A-Z])[A-Z]{3}(?![A-Z])").findall(value) if code in _currency_codes()]
     # "US$5 million (£4 million)": the first sum is the one read.

@@ -147,4 +147,5 @@ class Resolver:
             mentions=list(dict.fromkeys(report.citation for report in reports)),
             documents=list(dict.fromkeys(report.article.id for report in reports)),
             link_confidence=None if group.weakest is None else round(group.weakest, 3),
+            first_reported=min((str(r.article.published) for r in reports if r.article.published), default=None),
         )

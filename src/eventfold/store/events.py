@@ -47,7 +47,8 @@ class Filter:
 
     #: Words that must all occur in the row's type, place, values or triggers.
     search: str | None = None
-    type: str | None = None
+    #: One type, or several.
+    type: str | Sequence[str] | None = None
     #: A year, month or day. A row passes when its date overlaps the range.
     since: str | None = None
     until: str | None = None
@@ -63,8 +64,9 @@ class Filter:
         for day in (self.since, self.until):
             if day and not regex.match(DAY_PATTERN, str(day)):
                 raise InputError(f"{day!r} is not a date. Write it like 2021, 2021-03 or 2021-03-04.")
+        types = self.type and as_json([self.type] if isinstance(self.type, str) else list(self.type))
         tests: list[tuple[str, Any]] = [
-            ("type = ?", self.type), ("last_day >= ?", self.since and str(self.since)),
+            (f"type IN {LISTED}", types or None), ("last_day >= ?", self.since and str(self.since)),
             ("first_day <= ?", self.until and f"{self.until}~"), ("confidence >= ?", self.min_confidence),
             ("happened = ?", self.happened), ("id IN (SELECT event FROM links WHERE document = ?)", self.document),
         ]  # fmt: skip

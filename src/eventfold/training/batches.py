@@ -61,10 +61,15 @@ class Batcher:
         schema: Schema,
         tokenizer: Tokenizer,
         words: np.ndarray,
+        background: Sequence[AnnotatedDocument] = (),
     ) -> None:
+        """Each epoch has its own sample of `background`, at most half as long as `documents`."""
         self._manifest, self._schema, self._tokenizer, self._words = manifest, schema, tokenizer, words
         self._queries = Queries(schema, tokenizer, words)
         self._documents = [(annotated, tokenizer(annotated.text)) for annotated in documents]
+        self._background = [(annotated, tokenizer(annotated.text)) for annotated in background]
+        ours, theirs = (sum(len(tokens.ids) for _, tokens in side) for side in (self._documents, self._background))
+        self._sampled = min(len(background), len(background) * ours // (2 * theirs + 1))
         #: What the model cannot express, as of the last call of `epoch`.
         self.unreachable: Counter[str] = Counter()
 
@@ -98,7 +103,7 @@ class Batcher:
         self.unreachable.clear()
         examples = [
             example
-            for n, (annotated, tokens) in enumerate(self._documents)
+            for n, (annotated, tokens) in enumerate(self._documents + pick.sample(self._background, self._sampled))
             for example in self._examples(
                 n, annotated, tokens, Windows(usual.whole, pick.randint(usual.core * 3 // 4, usual.core), usual.margin)
             )

@@ -12,6 +12,9 @@ from ..evaluate.cache import CachedExtractor
 from ..pack import Calibration, Pack
 from ..records import AnnotatedDocument
 
+#: With fewer right or wrong examples than this, a pack takes about the slope and intercept of the news packs.
+_ENOUGH, _USUAL = 5, (0.4, -0.7)
+
 
 def fit_logistic(features: np.ndarray, right: np.ndarray, penalty: float = 0.01) -> np.ndarray:
     """Weights, then the intercept. No weight is negative: each feature is evidence for, or worth nothing."""
@@ -27,8 +30,8 @@ def fit_logistic(features: np.ndarray, right: np.ndarray, penalty: float = 0.01)
 
 
 def _platt(scored: Sequence[tuple[float | None, bool]]) -> tuple[float, float]:
-    if len({right for _, right in scored}) < 2:
-        return 1.0, 0.0
+    if min(sum(right == side for _, right in scored) for side in (False, True)) < _ENOUGH:
+        return _USUAL
     scores, right = np.array(scored, dtype=float).T
     slope, intercept = fit_logistic(scores, right)
     return round(float(slope), 3), round(float(intercept), 3)

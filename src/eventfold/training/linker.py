@@ -24,6 +24,7 @@ from ..pack import LINK, WEIGHTS, Manifest, Pack, write_manifest
 from ..pipeline import Pipeline
 from ..progress import say
 from ..records import AnnotatedDocument
+from .background import background
 from .batches import Batcher, Example
 from .calibrate import calibrate
 from .job import Job, Recipe, Trained
@@ -33,7 +34,7 @@ from .loop import fit
 from .losses import linker_loss
 from .thresholds import balance
 
-#: With no number of epochs given, training reads about this many tokens: seven minutes on two cores.
+#: With no number of epochs given, training reads about this many tokens.
 _TOKEN_BUDGET = 400_000
 _RATE, _BATCH_TOKENS = 7e-4, 700
 _PAIRS_FOR_OWN_LINK_MODEL = 500
@@ -66,17 +67,18 @@ def _add_link_model(job: Job) -> None:
         install_link_model(pipeline, [examples], job.dev)
 
 
-def _plan(batcher: Batcher, recipe: Recipe) -> list[list[list[Example]]]:
-    """The batches of each epoch."""
+def _plan(batcher: Batcher, recipe: Recipe) -> tuple[list[list[list[Example]]], float]:
+    """The batches of each epoch, and the learning rate."""
     first = batcher.epoch(f"{recipe.seed}/0", _BATCH_TOKENS, skip_empty=recipe.given_triggers)
     for what, count in (+batcher.unreachable).items():
         say(f"The model cannot learn {count:,} {what}.")
     size = sum(len(example.ids) for batch in first for example in batch)
-    count = recipe.epochs or min(30, max(3, _TOKEN_BUDGET // size))
+    count = recipe.epochs or min(16, max(3, _TOKEN_BUDGET // size))
     say(f"Training on {size:,} tokens for {count} epochs")
-    # A few dozen sentences still need enough steps to learn from.
+    # A few dozen sentences still need enough steps to learn from. Smaller batches take smaller steps.
     batch_tokens = max(60, min(_BATCH_TOKENS, size * count // 150))
-    return [batcher.epoch(f"{recipe.seed}/{n}", batch_tokens, skip_empty=recipe.given_triggers) for n in range(count)]
+    epochs = [batcher.epoch(f"{recipe.seed}/{n}", batch_tokens, skip_empty=recipe.given_triggers) for n in range(count)]
+    return epochs, recipe.rate or round(_RATE * (batch_tokens / _BATCH_TOKENS) ** 0.5, 5)
 
 
 def _blend(linker: Linker, start: Mapping[str, torch.Tensor], score: Callable[[], float]) -> float:
@@ -95,15 +97,21 @@ def _blend(linker: Linker, start: Mapping[str, torch.Tensor], score: Callable[[]
     return best
 
 
-def _learn(job: Job, manifest: Manifest, rate: float) -> str:
-    """Write the trained weights, and say which epoch they are from."""
+def _other_news(job: Job) -> list[AnnotatedDocument]:
+    if job.recipe.backbone or job.recipe.given_triggers or job.schema.types.keys() >= job.base.schema.types.keys():
+        return []
+    return background(job.train, load_extractor(job.base, Running(device="cpu")))
+
+
+def _learn(job: Job, manifest: Manifest) -> dict[str, object]:
+    """Write the trained weights, and say how they were learned."""
     recipe, hardware = job.recipe, choose_hardware(job.recipe.device)
     torch.manual_seed(recipe.seed)
     start = None if recipe.backbone else (job.base.manifest.types, load_file(job.base.folder / WEIGHTS))
     backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
     words = backbone.embeddings.word_embeddings.weight.detach().numpy()
     linker = trainable_linker(backbone, manifest.types, hardware, start).to(hardware.device)
-    batcher = Batcher(job.train, manifest, job.schema, tokenizer, words)
+    batcher = Batcher(job.train, manifest, job.schema, tokenizer, words, _other_news(job))
     engine = torch_engine(linker, tokenizer, words, hardware)
     scorer = Extractor(manifest, job.schema, engine, workers=1)
 
@@ -113,7 +121,7 @@ def _learn(job: Job, manifest: Manifest, rate: float) -> str:
     def score() -> float:
         return sum(found.f1 for found in score_extractor(scorer, job.dev, recipe.given_triggers).values()) / 2
 
-    epochs = _plan(batcher, recipe)
+    epochs, rate = _plan(batcher, recipe)
     epoch = fit(
         linker, epochs, loss, score if job.dev else None, hardware=hardware, rate=rate, checkpoint=job.checkpoint
     )
@@ -122,17 +130,17 @@ def _learn(job: Job, manifest: Manifest, rate: float) -> str:
     if job.dev:
         balance(linker, manifest, job.schema, engine, job.dev, given_triggers=recipe.given_triggers)
     job.write_weights(trained_weights(linker))
-    return epoch
+    return {"epoch": epoch, "learning rate": rate}
 
 
 def train(job: Job) -> Trained:
-    recipe, manifest, rate = job.recipe, job.manifest(), job.recipe.rate or _RATE
+    recipe, manifest = job.recipe, job.manifest()
     if not recipe.backbone and job.base.manifest.method != "linker":
         raise InputError(f"{job.base.source} is not a linker, so a linker cannot start from it. Name another pack.")
     manifest.shared_triggers = any(
         len({m.trigger for m in a.events}) < len({(m.trigger, m.type) for m in a.events}) for a in job.train
     )
-    epoch, scores = _learn(job, manifest, rate), {}
+    learned, scores = _learn(job, manifest), {}
     say("Writing the pack")
     samples = random.Random(0).sample(list(job.train), min(len(job.train), 24))
     finish_pack(job.folder, manifest, [annotated.text[:2000] for annotated in samples])
@@ -143,4 +151,4 @@ def train(job: Job) -> Trained:
         write_manifest(job.folder, pack.manifest)
     _add_link_model(job)
     origin = "the bare backbone" if recipe.backbone else f"the pack {job.base.manifest.name}"
-    return Trained({"started from": origin, "epoch": epoch, "learning rate": rate}, scores)
+    return Trained({"started from": origin, **learned}, scores)

@@ -53,7 +53,8 @@ function eventTable(events, show, rowProperties = () => ({})) {
     const disputed = event.conflicts.length > 0 &&
       el("span", { class: "tag" }, show(event, "conflicts", plural(event.conflicts.length, "conflict"), event.conflicts));
     return el("tr", rowProperties(event),
-      el("td", { class: "date" }, cell("time", event.date?.replace("/", " – "))),
+      el("td", { class: "date" }, cell("time", event.date?.replace("/", " – ")),
+        !event.date && event.first_reported && el("div", { class: "muted" }, `reported ${event.first_reported}`)),
       el("td", { class: "kind" }, el("span", { class: `type ${event.category}` }, show(event, "mentions", event.type, [{ citations: event.mentions }])), tags(event)),
       el("td", { class: "place" }, cell("place", placeName(event.place))),
       el("td", { class: "who" }, people, disputed),
