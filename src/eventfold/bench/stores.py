@@ -32,10 +32,11 @@ _PAGES = {
 
 def _link(workspace: Workspace, documents: Iterable[AnnotatedDocument]) -> float:
     """Store documents as if the model had read them. Returns the seconds taken to bring the table up to date."""
+    key = workspace.pipeline.extraction_key
     with workspace.database.writing() as db:
         for annotated in documents:
             stored.put(db, annotated.document)
-            stored.set_mentions(db, [annotated], workspace.pipeline.extraction_key)
+            stored.set_mentions(db, [annotated], key)
     return seconds(partial(workspace.ingest, []))
 
 

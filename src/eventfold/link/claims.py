@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 
 from ..normalise import names
@@ -25,6 +26,7 @@ def far_in_time(a: When, b: When, extended: bool) -> bool:
     return a.gap(b) > (0 if adjacent_periods else _DAYS[extended])
 
 
+@lru_cache(maxsize=1 << 16)
 def far_in_space(a: Site, b: Site, extended: bool) -> bool:
     if contains(a, b) or contains(b, a):
         return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from functools import reduce
 from itertools import chain
 
 import numpy as np
@@ -17,7 +18,7 @@ _SHINGLE = 3
 _SAME = 0.8
 #: The same words printed this much later are about something else, as a weekly police notice is.
 _DAYS_APART = 6
-_COMPARED = 8
+_COMPARED, _BLOCK = 8, 10_000
 _MULTIPLIERS = np.random.RandomState(0).randint(1, 1 << 62, _HASHES + _SHINGLE, dtype=np.uint64) * np.uint64(
     2
 ) + np.uint64(1)
@@ -28,9 +29,10 @@ def signature(text: str) -> bytes:
     words = np.array([zlib.crc32(term.encode()) for term in terms(text)], dtype=np.uint64)
     if len(words) < _SHINGLE:
         return b""
-    runs = sum(words[n : len(words) - _SHINGLE + 1 + n] * _MULTIPLIERS[_HASHES + n] for n in range(_SHINGLE))
-    blocks = np.array_split(runs, 1 + len(words) // 10_000)
-    least = np.min([(block[:, None] * _MULTIPLIERS[:_HASHES]).min(0) for block in blocks], axis=0)
+    runs = np.correlate(words, _MULTIPLIERS[_HASHES:])[:, None]
+    least = reduce(
+        np.minimum, ((runs[n : n + _BLOCK] * _MULTIPLIERS[:_HASHES]).min(0) for n in range(0, len(runs), _BLOCK))
+    )
     return (least >> 24).astype("<u2").tobytes()
 
 
