@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +40,7 @@ OUTPUTS = ("events.jsonl", "events.csv", "documents.csv", "report.html")
 _LOCK = ".eventfold.lock"
 #: Mentions are saved after this many documents or characters, so that is the most that an interruption costs.
 _SAVE_DOCUMENTS, _SAVE_CHARACTERS = 200, 40_000
-#: New documents are few when the store has this many for each. Past that, linking them all is quicker.
+#: Documents that come or go are few when the store has this many for each. Past that, linking them all is quicker.
 _FEW = 25
 
 
@@ -270,31 +271,42 @@ class Workspace:
             save()
         return len(waiting)
 
+    def _takes_a_few(self, db: sqlite3.Connection, count: int) -> bool:
+        """Whether this many documents can come or go without linking the rest again."""
+        collection = get_setting(db, "collection")
+        current = not collection and get_setting(db, "table") == self.pipeline.table_key(collection)
+        return current and count > 0 and count * _FEW <= documents.count(db)
+
     def _rebuild(self) -> None:
         """Bring the table up to date. A few new documents are linked into it; any other change makes it again."""
         with self._changing, self.database.writing() as db, without_collector():
             collection, new = get_setting(db, "collection"), index.pending(db)
-            key, many = self.pipeline.table_key(collection), len(new) * _FEW > documents.count(db)
-            if get_setting(db, "table") != key or (new and (collection or many)):
+            key = self.pipeline.table_key(collection)
+            if self._takes_a_few(db, len(new)):
+                growth.grow(db, self.pipeline, new)
+            elif new or get_setting(db, "table") != key:
                 rows.rebuild(db, self.pipeline, collection)
                 set_setting(db, "table", key)
-            elif new:
-                growth.grow(db, self.pipeline, new)
 
     def remove(self, document_ids: Sequence[str]) -> None:
         """Forget documents. Their text and values leave the store, the corrections and the output files."""
-        ids = [document_ids] if isinstance(document_ids, str) else list(document_ids)
+        ids = {document_ids} if isinstance(document_ids, str) else set(document_ids)
         with self._adding, self.exclusive(), self._changing:
-            with self.database.writing() as db:
-                if missing := sorted(set(ids) - documents.originals(db, ids).keys()):
+            with self.database.writing() as db, without_collector():
+                if missing := sorted(ids - documents.originals(db, ids).keys()):
                     raise NotFoundError(
                         f"there is no document {missing[0]!r}, so nothing was removed. The ids are in documents.csv."
                     )
-                db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", (as_json(ids),))
-                corrections.forget(db, set(ids))
-                rows.rebuild(db, self.pipeline, get_setting(db, "collection"))
+                corrected = any(correction.documents & ids for correction in corrections.load(db))
+                if self._takes_a_few(db, len(ids)) and not corrected and not index.pending(db):
+                    growth.shrink(db, self.pipeline, ids)
+                else:
+                    documents.delete(db, ids)
+                    corrections.forget(db, ids)
+                    rows.rebuild(db, self.pipeline, get_setting(db, "collection"))
                 db.execute(f"UPDATE ids SET document = '' WHERE document IN {LISTED}", (as_json(ids),))
             self.write_outputs()
+            self.database.scrub()
 
     def correct(self, action: Action, event_id: str, **details: Any) -> Correction:
         """Record a correction and apply it. `review.requests.make_correction` lists the details of each action."""

@@ -53,6 +53,33 @@ def test_any_order_and_size_of_additions_gives_the_rows_of_one_run(tmp_path, scr
     assert 20 < len(whole) < len(everything) - 50
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_any_removals_leave_the_rows_of_one_run_over_the_rest(tmp_path, scripted, never_all, monkeypatch, seed):
+    everything = records(scripted, 260, seed)
+    whole, shrunk = (Workspace(tmp_path / name, scripted, create=True) for name in ("whole", "shrunk"))
+    whole.add(everything[200:])
+    shrunk.add(everything)
+    monkeypatch.setattr(rows, "rebuild", None)
+    for start, end in ((0, 1), (1, 10), (10, 190), (190, 200)):
+        shrunk.remove([record["id"] for record in everything[start:end]])
+    assert contents(shrunk) == contents(whole)
+    stored = shrunk.database.path.read_bytes()
+    assert not any(record["id"].encode() in stored for record in everything[:200])
+
+
+def test_an_id_and_a_correction_outlast_the_removal_of_another_report(tmp_path, scripted, never_all, monkeypatch):
+    store = Workspace(tmp_path, scripted, create=True)
+    store.add(story(scripted, "bce"))
+    (ferry,) = store.events(document="b")
+    store.correct("accept", store.events(document="e")[0].id)
+    monkeypatch.setattr(rows, "rebuild", None)
+    store.remove(["b"])
+    assert [(e.id == ferry.id, e.documents, e.review) for e in store] == [
+        (True, ["c"], None),
+        (False, ["e"], "accepted"),
+    ]
+
+
 def test_corrections_hold_through_an_addition(tmp_path, scripted, never_all):
     stores = [Workspace(tmp_path / name, scripted, create=True) for name in ("grown", "rebuilt")]
     for store in stores:

@@ -33,7 +33,7 @@ def test_the_command_learns_a_new_type_and_the_pack_runs_on_the_int8_path(tmp_pa
 
 def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     recipe = Recipe(backbone=str(make_backbone(tmp_path / "bert")), epochs=2, seed=3, device="cpu")
-    train_pack(DATA[:12], tmp_path / "whole", recipe=recipe)
+    train_pack(DATA[:12], tmp_path / "whole", dev=DATA[12:18], recipe=recipe)
 
     def stopping(steps, *_):
         yield from steps[: len(steps) * 3 // 4]
@@ -41,9 +41,9 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypat
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "track", stopping)
-        train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
+        train_pack(DATA[:12], tmp_path / "resumed", dev=DATA[12:18], recipe=recipe)
     assert list(tmp_path.glob(".resumed.training/checkpoint-*"))
-    train_pack(DATA[:12], tmp_path / "resumed", recipe=recipe)
+    train_pack(DATA[:12], tmp_path / "resumed", dev=DATA[12:18], recipe=recipe)
     assert (tmp_path / "whole/weights.safetensors").read_bytes() == (
         tmp_path / "resumed/weights.safetensors"
     ).read_bytes()

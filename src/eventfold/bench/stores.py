@@ -6,8 +6,9 @@ import multiprocessing
 import os
 import subprocess
 import urllib.request
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -72,10 +73,15 @@ def linking(scratch: Path, mentions: int) -> Figures:
     return figures | {"ten times the mentions, times the time": times[1] / times[0]}
 
 
+def generated_store(folder: Path, mentions: int) -> Workspace:
+    workspace = Workspace(folder, pipeline := Pipeline(), create=True)
+    _link(workspace, generated_documents(pipeline.normaliser.gazetteer, mentions))
+    return workspace
+
+
 def _large_store(folder: Path, events: int) -> Workspace:
     """A store of generated events. A few thousand are linked from mentions, and the other rows repeat those."""
-    workspace = Workspace(folder, pipeline := Pipeline(), create=True)
-    _link(workspace, generated_documents(pipeline.normaliser.gazetteer, max(100, events // 25)))
+    workspace = generated_store(folder, max(100, events // 25))
     rows = [row for row in workspace.events() if len(row.documents) < 10]
     copies = [
         msgspec.structs.replace(
@@ -91,10 +97,9 @@ def _large_store(folder: Path, events: int) -> Workspace:
     return workspace
 
 
-def pages(scratch: Path, events: int) -> Figures:
-    """Milliseconds for each kind of request to a real server on loopback."""
-    workspace = _large_store(scratch / "large", events)
-    names = {"last": events - 50, "largest": workspace.events(order="documents", limit=1)[0].id}
+@contextmanager
+def serving(workspace: Workspace) -> Iterator[Callable[..., bytes]]:
+    """A real server on loopback, and a way to send it a request."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(
         [*COMMAND, "serve", str(workspace.folder), "--port", "0"], stderr=subprocess.PIPE, text=True
@@ -103,13 +108,24 @@ def pages(scratch: Path, events: int) -> Figures:
             assert server.stderr
             address = next(word for word in server.stderr.readline().split() if word.startswith("http://"))
 
-            def get(path: str) -> bytes:
-                with opener.open(f"{address}/api/{path.format(**names)}") as response:
-                    return response.read()
+            def request(path: str, body: object = None, method: str | None = None) -> bytes:
+                data, headers = msgspec.json.encode(body) if body else None, {"Content-Type": "application/json"}
+                with opener.open(
+                    urllib.request.Request(f"{address}/api/{path}", data, headers, method=method)
+                ) as reply:
+                    return reply.read()
 
-            return {
-                f"{name} of {events:,} events, ms": 1000 * seconds(partial(get, path), 5)
-                for name, path in _PAGES.items()
-            }
+            yield request
         finally:
             server.terminate()
+
+
+def pages(scratch: Path, events: int) -> Figures:
+    """Milliseconds for each kind of request."""
+    workspace = _large_store(scratch / "large", events)
+    names = {"last": events - 50, "largest": workspace.events(order="documents", limit=1)[0].id}
+    with serving(workspace) as request:
+        return {
+            f"{name} of {events:,} events, ms": 1000 * seconds(partial(request, path.format(**names)), 5)
+            for name, path in _PAGES.items()
+        }

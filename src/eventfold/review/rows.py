@@ -136,9 +136,10 @@ def _remake(
             members[link.cluster, link.weakest].append(report)
     groups = {name: Group(reports, weakest) for (name, weakest), reports in members.items()}
     _write(db, pipeline, groups, articles, relevant, collection, {link.event for link in links.values()})
+    gone = links.keys() - {_key(report) for group in groups.values() for report in group.reports}
+    db.executemany("DELETE FROM links WHERE (document, start, end, type) = (?, ?, ?, ?)", gone)
     # A mention that only an undone correction had put back is gone, and the index still holds it.
-    if gone := links.keys() - {_key(report) for group in groups.values() for report in group.reports}:
-        db.executemany("DELETE FROM links WHERE (document, start, end, type) = (?, ?, ?, ?)", gone)
+    if any(document in articles for document, *_ in gone):
         set_setting(db, "table", None)
 
 
@@ -147,12 +148,18 @@ def refresh(db: sqlite3.Connection, pipeline: Pipeline, changed: Correction, col
     _remake(db, pipeline, _touched_by(db)(changed), collection, {})
 
 
-def regroup(db: sqlite3.Connection, pipeline: Pipeline, groups: Sequence[Group], loaded: dict[str, Article]) -> None:
-    """Put `groups` in the place of their mentions' predicted clusters, and remake their rows."""
+def regroup(
+    db: sqlite3.Connection,
+    pipeline: Pipeline,
+    groups: Sequence[Group],
+    loaded: dict[str, Article],
+    removed: Collection[str],
+) -> None:
+    """Put `groups` in the place of their mentions' predicted clusters. Remake their rows, and those of `removed`."""
     names = {report.article.id for group in groups for report in group.reports}
     old, changed = {link[:4]: link for link in events.links_where(db, "document", names)}, []
     for group, name in ((group, _name(group)) for group in groups):
         for key in map(_key, group.reports):
             changed.append(Link(*key, name, group.weakest, old[key].event if key in old else ""))
     events.put_links(db, changed)
-    _remake(db, pipeline, changed, None, loaded)
+    _remake(db, pipeline, changed + events.links_where(db, "document", removed), None, loaded)

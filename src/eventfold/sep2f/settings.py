@@ -27,7 +27,8 @@ class Settings(Struct, kw_only=True):
     backbone: str | None = None
     batch: int = 4
     epochs: int = 3
-    rate: float = 7e-4
+    #: At 7e-4, an encoder can collapse to one state for all tokens.
+    rate: float = 3e-4
 
 
 def _published(size: str, batch: int, epochs: int, rate: float, alpha: float, projection: int) -> Settings:

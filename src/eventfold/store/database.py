@@ -132,6 +132,11 @@ class Database:
             yield db
             db.execute("COMMIT")
 
+    def scrub(self) -> None:
+        """Write the file afresh. `secure_delete` misses the copies that a row leaves when it moves between pages."""
+        with self._connection() as db:
+            db.execute("VACUUM")
+
 
 def get_setting(db: sqlite3.Connection, name: str, default: Any = None) -> Any:
     row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()

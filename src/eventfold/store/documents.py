@@ -70,6 +70,10 @@ def put(db: sqlite3.Connection, document: Document) -> tuple[str, Change]:
     return document.id, "unchanged" if moved else "changed"
 
 
+def delete(db: sqlite3.Connection, ids: Iterable[str]) -> None:
+    db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", (as_json(list(ids)),))
+
+
 def count(db: sqlite3.Connection) -> int:
     return db.execute("SELECT count(*) FROM documents").fetchone()[0]
 

@@ -27,6 +27,11 @@ def add_bands(db: sqlite3.Connection, documents: Iterable[tuple[str, Sequence[in
     db.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", rows)
 
 
+def drop_bands(db: sqlite3.Connection, documents: Iterable[tuple[str, Sequence[int]]]) -> None:
+    rows = ((band, name) for name, bands in documents for band in bands)
+    db.executemany("DELETE FROM bands WHERE (band, document) = (?, ?)", rows)
+
+
 def sharing_bands(db: sqlite3.Connection, bands: Iterable[int]) -> set[str]:
     return {
         name for (name,) in db.execute(f"SELECT document FROM bands WHERE band IN {LISTED}", (as_json(set(bands)),))
@@ -47,12 +52,18 @@ def add_to_blocks(db: sqlite3.Connection, rows: Iterable[Sequence[int]]) -> None
     db.executemany("INSERT OR IGNORE INTO blocks VALUES (?, ?, ?)", rows)
 
 
+def drop_profile(db: sqlite3.Connection, place: Place, keys: Iterable[int]) -> None:
+    db.execute("DELETE FROM profiles WHERE id = ?", place[1:])
+    db.executemany("DELETE FROM blocks WHERE (key, position, profile) = (?, ?, ?)", ((key, *place) for key in keys))
+
+
 def block_size(db: sqlite3.Connection, key: int, limit: int) -> int:
     return db.execute("SELECT count(*) FROM (SELECT 1 FROM blocks WHERE key = ? LIMIT ?)", (key, limit)).fetchone()[0]
 
 
-def block(db: sqlite3.Connection, key: int) -> set[int]:
-    return {profile for (profile,) in db.execute("SELECT profile FROM blocks WHERE key = ?", (key,))}
+def block(db: sqlite3.Connection, key: int) -> list[int]:
+    query = "SELECT profile FROM blocks WHERE key = ? ORDER BY position, profile"
+    return [profile for (profile,) in db.execute(query, (key,))]
 
 
 def around(db: sqlite3.Connection, key: int, place: Place, reach: int) -> tuple[list[int], list[int]]:

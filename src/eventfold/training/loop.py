@@ -73,7 +73,7 @@ def fit(
         optimiser.zero_grad()
         state["step"], state["loss"] = state["step"] + 1, state["loss"] + loss.item() / len(epochs[epoch - 1])
         if is_last:
-            state["scores"] += [score()] if score else []
+            state["scores"] += [float(score())] if score else []
             dev = f", dev score {100 * state['scores'][-1]:.1f}" if score else ""
             say(f"Epoch {epoch} of {len(epochs)}: loss {state['loss']:.4g}{dev}")
             state["loss"] = 0.0
