@@ -1,6 +1,6 @@
-"""Whether another processor, real or emulated, gives the int8 results of this one.
+"""Whether another processor, real or emulated, gives int8 results close to float32.
 
-python scripts/check_int8.py save FOLDER     here: keeps an input, its output and `news-small` in both int8 forms
+python scripts/check_int8.py save FOLDER     here: keeps an input, its output and `news-small` in each form
 python scripts/check_int8.py check FOLDER    there: needs only NumPy and ONNX Runtime
 """
 
@@ -25,19 +25,19 @@ def save(folder: Path) -> None:
     from eventfold.pack import Pack
 
     engine = load_engine(pack := Pack("news-small"))
-    for form in ("int8", "uint8"):
+    for form in ("float32", "int8", "paired"):
         (folder / form).mkdir(parents=True)
-        build._build(pack, folder / form, "int8", form == "uint8")
+        build._build(pack, folder / form, "float32" if form == "float32" else "int8", form == "paired")
     ids = [engine.tokenizer.opening, *engine.tokenizer.ids(TEXT), engine.tokenizer.closing]
     np.savez(folder / "input.npz", words=engine.words[ids][None].astype("f"), padding=np.zeros((1, len(ids)), "f"))
-    np.savez(folder / "output.npz", *run(folder, "uint8"))
+    np.savez(folder / "output.npz", *run(folder, "float32"))
 
 
 def check(folder: Path) -> None:
     saturates = runpy.run_path(str(Path(__file__).parents[1] / "src/eventfold/extract/quantise.py"))["saturates"]
-    print("chosen here:", "uint8" if saturates() else "int8")
+    print("chosen here:", "paired" if saturates() else "int8")
     states, triggers = np.load(folder / "output.npz").values()
-    for form in ("int8", "uint8"):
+    for form in ("int8", "paired"):
         ours, classes = run(folder, form)
         same = (classes.argmax(-1) == triggers.argmax(-1)).all()
         print(f"{form}: error {(ours - states).std() / states.std():.2%} of the spread, same triggers: {same}")

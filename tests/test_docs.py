@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from eventfold.corpora.labelled import read_labelled
 from eventfold.schema import parse_schema
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +25,12 @@ def test_an_example_prints_what_its_comment_says(code, tmp_path, monkeypatch, ca
 def test_the_example_schema():
     (source,) = blocks(ROOT / "docs/models.md", "yaml")
     assert parse_schema(source.encode(), "x").role("recall", "units").kind == "count"
+
+
+def test_the_example_table_of_labels(tmp_path):
+    (tmp_path / "fines.csv").write_text(*blocks(ROOT / "README.md", "csv"), "utf-8")
+    found = [(a.text[slice(*m.trigger)], len(m.args)) for a in read_labelled(tmp_path / "fines.csv") for m in a.events]
+    assert found == [("fined", 3), ("penalty", 2)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

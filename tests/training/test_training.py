@@ -112,8 +112,8 @@ def test_the_link_network_learns_from_vectors_alone_and_ignores_the_order_of_a_p
     ],
 )
 def test_background_news_leaves_out_what_may_be_the_users_type(news, sentence, kept, dropped):
-    found = background([annotated(sentence)], news.extractor)
+    found = background([annotated(sentence)], ["fire"], news.extractor)
     text = " ".join(document.text for document in found)
     assert kept in text
-    assert not [word for word in dropped if word in text]
+    assert not [word for word in [*dropped, "gutted", "火灾"] if word in text]
     assert not any(document.events for document in found)

@@ -63,7 +63,7 @@ def _mentions(kind: str, found: list[tuple[str, list[Span]]]) -> list[Mention]:
     def spread(trigger: Span) -> int:
         return sum(abs(_nearest(places, trigger)[0] - trigger[0]) for _, places in values)
 
-    triggers = [min(places, key=spread) for role, places in found if role.casefold() in _TRIGGER]
+    triggers: list[Span | None] = [min(places, key=spread) for role, places in found if role.casefold() in _TRIGGER]
     return [
         Mention(kind, trigger, args=[Argument(role, _nearest(places, trigger or (0, 0))) for role, places in values])
         for trigger in triggers or [None]

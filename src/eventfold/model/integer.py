@@ -45,5 +45,5 @@ class IntegerLinear(torch.autograd.Function):
         return forwards(x) if bias is None else forwards(x).add_(bias)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         return context.backwards(gradient), None, None, None

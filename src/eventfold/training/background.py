@@ -6,7 +6,7 @@ People label the documents that have their events. A model that sees only those 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..extract.methods import Finder
@@ -22,7 +22,7 @@ _ALIKE = 0.1
 
 
 def _alike_types(train: Sequence[AnnotatedDocument], base: Finder) -> set[str]:
-    sample, size, seen = [], 0, Counter[str]()
+    sample, size, seen = list[AnnotatedDocument](), 0, Counter[str]()
     for annotated in train:
         types = {mention.type for mention in annotated.events}
         if types and (min(seen[name] for name in types) < 5 or (len(sample) < _SAMPLE and size < _CHARACTERS)):
@@ -39,15 +39,15 @@ def _alike_types(train: Sequence[AnnotatedDocument], base: Finder) -> set[str]:
         and ours.trigger[0] < theirs.trigger[1]
         and theirs.trigger[0] < ours.trigger[1]
     )
-    return {*seen, *(theirs for (ours, theirs), count in shared.items() if count >= _ALIKE * seen[ours])}
+    return {theirs for (ours, theirs), count in shared.items() if count >= _ALIKE * seen[ours]}
 
 
 def _words(text: str) -> str:
     return fold(text) if HAN.search(text) else f" {' '.join(map(stem, fold(text).split()))} "
 
 
-def background(train: Sequence[AnnotatedDocument], base: Finder) -> list[AnnotatedDocument]:
-    """Sentences in the scripts of `train` that hold none of its trigger words, and no event of a like type."""
+def background(train: Sequence[AnnotatedDocument], types: Iterable[str], base: Finder) -> list[AnnotatedDocument]:
+    """Sentences in the scripts of `train` that hold none of its trigger words, and no event of `types` or like them."""
     scripts = {bool(HAN.search(annotated.text)) for annotated in train}
     triggers = {_words(a.text[slice(*m.trigger)]) for a in train for m in a.events if m.trigger}
     documents = [
@@ -55,5 +55,5 @@ def background(train: Sequence[AnnotatedDocument], base: Finder) -> list[Annotat
         for n, line in enumerate(_SENTENCES.read_text(encoding="utf-8").splitlines()[1:])
         if bool(HAN.search(line)) in scripts and not any(map(_words(line).__contains__, triggers))
     ]
-    alike = _alike_types(train, base)
+    alike = {*types, *_alike_types(train, base)}
     return [AnnotatedDocument(a.document, []) for a in base(documents) if alike.isdisjoint(m.type for m in a.events)]

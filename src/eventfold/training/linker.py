@@ -100,7 +100,7 @@ def _blend(linker: Linker, start: Mapping[str, torch.Tensor], score: Callable[[]
 def _other_news(job: Job) -> list[AnnotatedDocument]:
     if job.recipe.backbone or job.recipe.given_triggers or job.schema.types.keys() >= job.base.schema.types.keys():
         return []
-    return background(job.train, load_extractor(job.base, Running(device="cpu")))
+    return background(job.train, job.schema.types, load_extractor(job.base, Running(device="cpu")))
 
 
 def _learn(job: Job, manifest: Manifest) -> dict[str, object]:
