@@ -1,9 +1,14 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 from support import Scripted
 
 import eventfold
 from eventfold.cli.run import SAMPLE
+
+# The tests run in two processes, and PyTorch's threads spin while they wait for a core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck)

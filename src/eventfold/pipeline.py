@@ -42,7 +42,7 @@ _PARTITION = 20_000
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """Linking makes millions of objects that stay in use, and the cycle collector would walk them again and again."""
+    """Linking and exporting make millions of objects that stay in use, which the collector would walk many times."""
     enabled = gc.isenabled()
     gc.disable()
     try:

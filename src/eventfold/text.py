@@ -86,7 +86,7 @@ def readable(text: str) -> str:
 def sentence_starts(text: str) -> list[int]:
     """Where each sentence of an unwrapped text starts, from 0. A line break ends a sentence."""
     starts = {0}
-    for line in regex.finditer(r"\S[^\r\n]*", text):
+    for line in compiled(r"\S[^\r\n]*").finditer(text):
         position, end = line.span()
         starts.add(position)
         while position < end:

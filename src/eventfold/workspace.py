@@ -348,7 +348,7 @@ class Workspace:
             return formats.write_json_lines((annotated.to_dict() for annotated in found), partial)
 
     def write_outputs(self) -> None:
-        with self.exclusive(), self._exporting:
+        with self.exclusive(), self._exporting, without_collector():
             with self.database.reading() as db:
                 table, listed, problems = (
                     list(events.select(db, Filter())),

@@ -57,9 +57,10 @@ def test_the_demo_then_export_explain_and_remove_under_an_ascii_locale(tmp_path,
     assert all("澄岳汽车" in (out / name).read_text("utf-8") for name in ("events.csv", "documents.csv", "report.html"))
     command("export", out, tmp_path / "x.geojson", "--type", "fire", env=ASCII_LOCALE)
     first, second = (feature["id"] for feature in json.loads((tmp_path / "x.geojson").read_bytes())["features"])
-    assert (
-        "Wrote 4 event" in command("export", out, tmp_path / "x.csv", "--type", "Fire,arrest", "--type", "protest").err
-    )
+    done = command("export", out, tmp_path / "x.jsonl", "--type", "Fire,arrest", "--type", "protest")
+    wanted = [event.to_dict() for event in sample_table if event.type in ("fire", "arrest", "protest")]
+    assert list(map(json.loads, (tmp_path / "x.jsonl").read_bytes().splitlines())) == wanted
+    assert f"Wrote {len(wanted)} event" in done.err
     assert "Give one of: accident" in command("export", out, tmp_path / "y.csv", "--type", "shooting").err
     assert not (tmp_path / "y.csv").exists()
     assert "too far apart" in command("explain", out, first, second).out
