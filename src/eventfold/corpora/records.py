@@ -52,8 +52,8 @@ def _occurrences(
                 )
 
 
-def _nearest(places: list[Span], to: Span) -> Span:
-    return min(places, key=lambda span: abs(span[0] - to[0]))
+def _nearest(places: list[Span], to: int) -> Span:
+    return min(places, key=lambda span: abs(span[0] - to))
 
 
 def _mentions(kind: str, found: list[tuple[str, list[Span]]]) -> list[Mention]:
@@ -61,12 +61,12 @@ def _mentions(kind: str, found: list[tuple[str, list[Span]]]) -> list[Mention]:
     values = [(role, places) for role, places in found if role.casefold() not in _TRIGGER]
 
     def spread(trigger: Span) -> int:
-        return sum(abs(_nearest(places, trigger)[0] - trigger[0]) for _, places in values)
+        return sum(abs(_nearest(places, trigger[0])[0] - trigger[0]) for _, places in values)
 
     triggers: list[Span | None] = [min(places, key=spread) for role, places in found if role.casefold() in _TRIGGER]
     return [
-        Mention(kind, trigger, args=[Argument(role, _nearest(places, trigger or (0, 0))) for role, places in values])
-        for trigger in triggers or [None]
+        Mention(kind, span, args=[Argument(role, _nearest(places, span[0] if span else 0)) for role, places in values])
+        for span in triggers or [None]
     ]
 
 
@@ -130,7 +130,7 @@ def _cles_record(item: dict[str, Any], event: dict[str, Any], roles: Mapping[str
         if isinstance(a, dict)
     ]
     return [
-        Argument(role, _nearest(places, (trigger, trigger)))
+        Argument(role, _nearest(places, trigger))
         for role, value in values
         if role and (places := find_words(text, value))
     ]

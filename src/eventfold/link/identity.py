@@ -30,13 +30,13 @@ def _fullest(found: Collection[Name]) -> list[Name]:
 
 def _same_names(a: Profile, b: Profile, role: str) -> bool:
     """A report of two bankruptcies is not a report of one of them."""
-    ours, theirs = a.names.get(role), b.names.get(role)
-    if not ours or not theirs:
+    if not a.names.get(role) or not b.names.get(role):
         return False
+    ours, theirs = _fullest(a.names[role]), _fullest(b.names[role])
     return all(
-        any(names.surely_same(name, other) for other in _fullest(others))
+        any(names.surely_same(name, other) for other in others)
         for own, others in ((ours, theirs), (theirs, ours))
-        for name in _fullest(own)
+        for name in own
     )
 
 

@@ -73,9 +73,8 @@ class _Growth:
 
     def _add_edges(self, proposed: Collection[Edge]) -> list[Edge]:
         ids, profiles, pairs = self._in_order({n for pair in proposed for n in pair}, proposed)
-        index.add_edges(
-            self.db, edges := [(ids[i], ids[j]) for i, j in self.pipeline.linker.joiner(profiles).edges(pairs)]
-        )
+        edges = [(ids[i], ids[j]) for i, j in self.pipeline.linker.joiner(profiles).edges(pairs)]
+        index.add_edges(self.db, edges)
         return edges
 
     def _enter(self, profile: int) -> set[Edge]:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..evaluate.tables import overlap
 from ..extract.methods import Finder
 from ..lexicon import stem
 from ..records import AnnotatedDocument, Document
@@ -34,10 +35,7 @@ def _alike_types(train: Sequence[AnnotatedDocument], base: Finder) -> set[str]:
         for annotated, found in zip(sample, base(annotated.document for annotated in sample), strict=True)
         for ours in annotated.events
         for theirs in found.events
-        if ours.trigger
-        and theirs.trigger
-        and ours.trigger[0] < theirs.trigger[1]
-        and theirs.trigger[0] < ours.trigger[1]
+        if ours.trigger and theirs.trigger and overlap(ours.trigger, theirs.trigger)
     )
     return {theirs for (ours, theirs), count in shared.items() if count >= _ALIKE * seen[ours]}
 
