@@ -11,6 +11,7 @@ from eventfold.normalise.names import alias_table, is_named, name, read_aliases,
         ("Renée Dupré", "RENEE DUPRE"), ("WHO", "World Health Organization"), ("Mohammed Karzan", "Mohamed Karzan"),
         ("Chris Vale", "Christopher Vale"), ("澄岳重工集团有限公司", "澄岳重工"), ("澄嶽重工", "澄岳重工"),
         ("王某", "王立新"),
+        ("Judge Ivo King Jr.", "Mr King"),
     ],
 )  # fmt: skip
 def test_one_entity(a, b):
@@ -24,6 +25,10 @@ def test_one_entity(a, b):
         ("Ivo Brandt", "Ivo Keller"),
         ("Iran", "Iraq"),
         ("Team A", "Team B"),
+        ("Ivo King", "Ivo Keller"),
+        ("Ivo Judge Jr.", "Ivo Keller"),
+        ("Norvik General", "Norvik Motors"),
+        ("the Kenyan President", "the Kenyan Prime Minister"),
         ("王立新", "王立明"),
     ],
 )

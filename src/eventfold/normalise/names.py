@@ -24,9 +24,10 @@ _TITLES = frozenset(
         "the", "mr", "mrs", "ms", "miss", "dr", "sir", "dame", "lord", "lady", "prof", "professor", "president",
         "prime", "minister", "vice", "senator", "sen", "rep", "governor", "gov", "mayor", "judge", "justice", "general",
         "gen", "colonel", "col", "lieutenant", "lt", "captain", "capt", "sergeant", "sgt", "officer", "deputy",
-        "detective", "chief", "pope", "king", "queen", "prince", "princess", "rev", "sheikh", "former", "jr", "sr",
+        "detective", "chief", "pope", "king", "queen", "prince", "princess", "rev", "sheikh", "former",
     ]
 )  # fmt: skip
+_GENERATIONS = frozenset(["jr", "sr"])
 #: Before an ordinary word these begin a name: General Motors, Justice Department.
 _TITLES_OR_NOT = frozenset(["general", "justice", "prime", "vice"])
 _HAN_AFFIX = regex.compile(
@@ -101,13 +102,12 @@ def _words(value: str, named: bool) -> tuple[str, ...]:
         # A suffix counts in a company's spelling only: "Sa" and "As" are also surnames.
         if compiled(r"\b(?:\p{Lu}[\p{Lu}.]+|Inc|Corp\w*|Ltd|Limited|Co|Company|plc|Plc|GmbH|Oy\w?)\.?$").search(value):
             value = custom_basename(value, _company_terms(), suffix=True, prefix=False, middle=False) or value
-    words = fold(value).split()
+    words = [word for n, word in enumerate(fold(value).split()) if not (n and named and word in _GENERATIONS)]
     dropped = _TITLES if named else ("a", "an", "the", "his", "her", "their", "its")
     if named and len(words) > 1 and words[-2] in _TITLES_OR_NOT and _is_noun(words[-1]):
         dropped = _TITLES - {words[-2]}
-    kept = [word for word in words if word not in dropped]
-    # An initial goes, but the letter that ends "Team B" stays.
-    return tuple([word for n, word in enumerate(kept) if len(word) > 1 or not named or n == len(kept) - 1] or words)
+    # Titles and initials go before a name. The last word always stays: Stephen King, Dollar General, Team B.
+    return (*(word for word in words[:-1] if word not in dropped and (len(word) > 1 or not named)), *words[-1:])
 
 
 @lru_cache(maxsize=1 << 16)
