@@ -162,6 +162,11 @@ class Workspace:
         with self.database.reading() as db:
             return events.count(db, Filter(**wanted))
 
+    def count_by_type(self) -> dict[str, int]:
+        """A correction can keep a row at a type that the schema no longer has."""
+        with self.database.reading() as db:
+            return events.count_by_type(db)
+
     def event(self, event_id: str) -> Event:
         """The row with this id or, after a merge, its successor."""
         with self.database.reading() as db:

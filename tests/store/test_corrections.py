@@ -1,5 +1,5 @@
 import pytest
-from support import STORY, story
+from support import STORY, command, story
 
 from eventfold import Citation, InputError
 from eventfold.corpora.labelled import read_labelled
@@ -93,6 +93,13 @@ def test_corrections_survive_a_new_model(workspace, scripted):
     workspace.add([])
     assert scripted.read == list("abcde")
     assert_they_hold(workspace, *ids)
+
+
+def test_a_type_that_only_a_correction_still_gives_can_be_exported(workspace, scripted, monkeypatch, tmp_path):
+    correct_in_every_way(workspace)
+    monkeypatch.setattr(scripted, "schema_text", "types: {accident: {roles: [killed]}}")
+    workspace.add([])
+    assert "Wrote 1 event" in command("export", workspace.folder, tmp_path / "x.csv", "--type", "Charge").err
 
 
 @pytest.mark.parametrize("order", [("accept", "reject"), ("reject", "accept")])

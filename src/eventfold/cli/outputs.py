@@ -47,7 +47,7 @@ def export(
     from ..workspace import Workspace
 
     workspace = Workspace(out)
-    types = _known_types(type or [], list(workspace.schema.types))
+    types = _known_types(type or [], list({*workspace.schema.types, *workspace.count_by_type()}))
     wanted: dict[str, Any] = {"type": types, "since": since, "until": until, "min_confidence": min_confidence}
     workspace.export(file, training=training, **wanted)
     say(f"Wrote {file}" if training else f"Wrote {workspace.count(**wanted):,} event(s) to {file}")
