@@ -18,8 +18,8 @@ from ..progress import say
 from ..records import AnnotatedDocument
 from ..schema import Schema
 
-#: What may be added to the logits of triggers and of arguments.
-_SHIFTS = (0.0, -1.0, 1.0, 2.0, 3.0, 4.0, 5.0)
+#: What may be added to the logits of triggers and of arguments. Of equally good shifts the smallest wins.
+_SHIFTS = sorted((n / 2 for n in range(-4, 11)), key=abs)
 
 
 @torch.no_grad()
