@@ -19,6 +19,7 @@ _VARIANTS = {
 }
 #: The methods that each option is for.
 _METHODS = {
+    "skim": ("linker",),
     "variant": ("sep2f", "edag"),
     "preset": ("sep2f",),
     "window": ("sep2f",),
@@ -56,6 +57,9 @@ def train(
         bool, Option("--given-triggers", help="Train for arguments alone, as the benchmarks score them.")
     ] = False,
     device: Annotated[Literal["cpu", "cuda", "mps"] | None, Option(help="[default: the fastest here]")] = None,
+    skim: Annotated[
+        bool, Option("--skim", help="linker: save time on long texts by leaving out most sentences without events.")
+    ] = False,
     variant: Annotated[
         str | None, Option(metavar="NAME", help=" ".join(f"{m}: {', '.join(v)}." for m, v in _VARIANTS.items()))
     ] = None,
@@ -83,7 +87,9 @@ def train(
     if corpus and split == "train" and not limit:
         held_out = CORPORA[corpus](data, "dev")
     method = method or ("linker" if any(m.trigger for a in documents for m in a.events) else "edag")
-    given = {"variant": variant, "preset": preset, "window": window, "trees": trees, "collection": collection}
+    given = {
+        "skim": skim, "variant": variant, "preset": preset, "window": window, "trees": trees, "collection": collection
+    }  # fmt: skip
     options = {name: value for name, value in given.items() if value}
     for name in options:
         if method not in _METHODS[name]:

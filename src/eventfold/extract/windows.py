@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,11 @@ class Tokens:
     ids: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
+
+    @cached_property
+    def sentences(self) -> list[int]:
+        """The first token of each sentence."""
+        return np.searchsorted(self.ends, sentence_starts(self.text), side="right").tolist()
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The first and last token of a character span."""
@@ -86,8 +92,7 @@ def cut(tokens: Tokens, sizes: Windows) -> list[Window]:
     count = len(tokens.ids)
     if count + 2 <= sizes.whole:
         return [Window(0, count, 0, count)] if count else []
-    sentences = np.searchsorted(tokens.ends, sentence_starts(tokens.text), side="right").tolist()
-    windows, core_start = [], 0
+    sentences, windows, core_start = tokens.sentences, [], 0
     while core_start < count:
         start = max(0, core_start - sizes.margin)
         # A window at either end of the text has one margin, and its core takes the room of the other.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,13 +14,15 @@ from torch import Tensor
 
 from ..extract.engine import HIDDEN
 from ..extract.queries import Queries, Trigger
-from ..extract.windows import Tokenizer, Tokens, cut
+from ..extract.windows import Tokenizer, Tokens, Window, cut
 from ..model.linker import ARGUMENT_WIDTH, TRIGGER_WIDTH
 from ..pack import Manifest, Windows
 from ..records import AnnotatedDocument, Mention
 from ..schema import Schema
 
 _POOL = 40
+#: The share of a long text's windows that skimming reads whole. Of the others it reads the sentences with events.
+_READ_WHOLE = 0.25
 
 
 class Target(NamedTuple):
@@ -53,6 +56,23 @@ class Batch(NamedTuple):
     identities: Tensor
 
 
+def passages(tokens: Tokens, window: Window, mentions: Sequence[Mention]) -> list[Window]:
+    """The runs of a window's sentences that hold the triggers in its core, with their arguments."""
+    edges, runs = [*tokens.sentences, len(tokens.ids)], []
+    for mention in mentions:
+        if mention.trigger and window.core_start <= tokens.covering(*mention.trigger)[0] < window.core_end:
+            spans = [tokens.covering(*span) for span in (mention.trigger, *(a.span for a in mention.args))]
+            held = [bisect_right(edges, at) for span in spans for at in span]
+            runs.append((max(window.start, edges[min(held) - 1]), min(window.end, edges[max(held)])))
+    joined: list[list[int]] = []
+    for start, end in sorted(runs):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    return [Window(start, end, max(start, window.core_start), min(end, window.core_end)) for start, end in joined]
+
+
 class Batcher:
     def __init__(
         self,
@@ -62,10 +82,12 @@ class Batcher:
         tokenizer: Tokenizer,
         words: np.ndarray,
         background: Sequence[AnnotatedDocument] = (),
+        *,
+        skim: bool = False,
     ) -> None:
         """Each epoch has its own sample of `background`, at most half as long as `documents`."""
         self._manifest, self._schema, self._tokenizer, self._words = manifest, schema, tokenizer, words
-        self._queries = Queries(schema, tokenizer, words)
+        self._queries, self._skim = Queries(schema, tokenizer, words), skim
         self._documents = [(annotated, tokenizer(annotated.text)) for annotated in documents]
         self._background = [(annotated, tokenizer(annotated.text)) for annotated in background]
         ours, theirs = (sum(len(tokens.ids) for _, tokens in side) for side in (self._documents, self._background))
@@ -73,9 +95,16 @@ class Batcher:
         #: What the model cannot express, as of the last call of `epoch`.
         self.unreachable: Counter[str] = Counter()
 
-    def _examples(self, n: int, annotated: AnnotatedDocument, tokens: Tokens, sizes: Windows) -> Iterator[Example]:
+    def _windows(self, annotated: AnnotatedDocument, tokens: Tokens, pick: random.Random) -> Iterator[Window]:
+        usual = self._manifest.windows
+        windows = cut(tokens, Windows(usual.whole, pick.randint(usual.core * 3 // 4, usual.core), usual.margin))
+        for window in windows:
+            whole = not self._skim or len(windows) == 1 or pick.random() < _READ_WHOLE
+            yield from [window] if whole else passages(tokens, window, annotated.events)
+
+    def _examples(self, n: int, annotated: AnnotatedDocument, tokens: Tokens, pick: random.Random) -> Iterator[Example]:
         placed = [(*tokens.covering(*m.trigger), m) for m in annotated.events if m.trigger]
-        for window in cut(tokens, sizes):
+        for window in self._windows(annotated, tokens, pick):
             shift, targets = 1 - window.start, []
             for first, last, mention in placed:
                 if not window.core_start <= first < window.core_end:
@@ -99,14 +128,12 @@ class Batcher:
 
     def epoch(self, seed: str, batch_tokens: int, *, skip_empty: bool) -> list[list[Example]]:
         """One pass over the data, with its own cuts and order. Windows of like length go together."""
-        pick, usual = random.Random(seed), self._manifest.windows
+        pick = random.Random(seed)
         self.unreachable.clear()
         examples = [
             example
             for n, (annotated, tokens) in enumerate(self._documents + pick.sample(self._background, self._sampled))
-            for example in self._examples(
-                n, annotated, tokens, Windows(usual.whole, pick.randint(usual.core * 3 // 4, usual.core), usual.margin)
-            )
+            for example in self._examples(n, annotated, tokens, pick)
             if example.targets or not skip_empty
         ]
         pick.shuffle(examples)

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from ..errors import InputError
+from ..evaluate.cache import CachedExtractor
 from ..evaluate.scores import Score, argument_scores, extraction_scores
 from ..extract.extractor import Extractor
 from ..extract.hub import fetch
@@ -111,7 +112,8 @@ def _learn(job: Job, manifest: Manifest) -> dict[str, object]:
     backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
     words = backbone.embeddings.word_embeddings.weight.detach().numpy()
     linker = trainable_linker(backbone, manifest.types, hardware, start).to(hardware.device)
-    batcher = Batcher(job.train, manifest, job.schema, tokenizer, words, _other_news(job))
+    skim = recipe.options.get("skim", False)
+    batcher = Batcher(job.train, manifest, job.schema, tokenizer, words, _other_news(job), skim=skim)
     engine = torch_engine(linker, tokenizer, words, hardware)
     scorer = Extractor(manifest, job.schema, engine, workers=1)
 
@@ -122,15 +124,14 @@ def _learn(job: Job, manifest: Manifest) -> dict[str, object]:
         return sum(found.f1 for found in score_extractor(scorer, job.dev, recipe.given_triggers).values()) / 2
 
     epochs, rate = _plan(batcher, recipe)
-    epoch = fit(
-        linker, epochs, loss, score if job.dev else None, hardware=hardware, rate=rate, checkpoint=job.checkpoint
-    )
+    chooser = score if job.dev and len(epochs) > 1 else None
+    epoch = fit(linker, epochs, loss, chooser, hardware=hardware, rate=rate, checkpoint=job.checkpoint)
     if job.dev and start and list(start[0]) == manifest.types and (share := _blend(linker, start[1], score)) < 1:
         epoch += f", {share:.0%} of the way from the starting weights"
     if job.dev:
         balance(linker, manifest, job.schema, engine, job.dev, given_triggers=recipe.given_triggers)
     job.write_weights(trained_weights(linker))
-    return {"epoch": epoch, "learning rate": rate}
+    return {"epoch": epoch, "learning rate": rate, **recipe.options}
 
 
 def train(job: Job) -> Trained:
@@ -146,7 +147,10 @@ def train(job: Job) -> Trained:
     finish_pack(job.folder, manifest, [annotated.text[:2000] for annotated in samples])
     if job.dev:
         pack = Pack(job.folder)
-        scores = score_extractor(load_extractor(pack, Running(device="cpu")), job.dev, recipe.given_triggers)
+        if recipe.given_triggers:
+            scores = score_extractor(load_extractor(pack, Running(device="cpu")), job.dev, given_triggers=True)
+        else:  # Calibration reads the same pass from the cache.
+            scores = extraction_scores(job.dev, CachedExtractor(pack).extract([a.document for a in job.dev]))
         pack.manifest.calibration = calibrate(pack, job.dev)
         write_manifest(job.folder, pack.manifest)
     _add_link_model(job)
