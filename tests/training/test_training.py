@@ -6,10 +6,16 @@ import numpy as np
 import pytest
 import torch
 from farm import DATA, HARVEST, harvests, make_backbone, write_data
+from safetensors.torch import load_file
 from support import FIXTURES, annotated, command
 
 import eventfold
 from eventfold.link.model import COLUMNS, Inputs
+from eventfold.model.adapter import trainable_linker
+from eventfold.model.hardware import choose_hardware
+from eventfold.model.linker import Linker
+from eventfold.model.packing import load_backbone
+from eventfold.pack import HubModel, Pack
 from eventfold.schema import parse_schema
 from eventfold.training import loop
 from eventfold.training.background import background
@@ -29,6 +35,30 @@ def test_the_command_learns_a_new_type_and_the_pack_runs_on_the_int8_path(tmp_pa
     assert harvests(tmp_path / "farm") == HARVEST
     assert "| harvest |" in (tmp_path / "farm/README.md").read_text()
     assert not list(tmp_path.glob(".*"))
+
+
+def test_attention_is_added_to_a_pack_without_it_and_kept_by_the_next(tmp_path):
+    options = ["--model", FIXTURES / "pack-1", "--variant", "attention", "--skim", "--epochs", 2]
+    done = command("train", write_data(tmp_path / "data.jsonl"), "-o", tmp_path / "farm", *options)
+    assert done.returncode == 0, done.err
+    assert harvests(tmp_path / "farm") == HARVEST
+    backbone, weights = Pack(tmp_path / "farm").located.backbone, load_file(tmp_path / "farm/weights.safetensors")
+    continued = trainable_linker(load_backbone(backbone), ["harvest"], choose_hardware("cpu"), (["harvest"], weights))
+    assert continued.fold.weight.all()
+
+
+def test_the_fold_adds_each_roles_attention_score_to_its_links(tmp_path):
+    linker = Linker(load_backbone(HubModel(str(make_backbone(tmp_path)))), 1, attention=True).eval()
+    words, queries, padding = torch.randn(1, 5, 16), torch.randn(1, 3, 16), torch.zeros(1, 5)
+    text, zeros = linker.read_text(words, padding), torch.zeros(1, 3, dtype=torch.long)
+    inputs = queries, zeros, zeros, zeros, torch.tensor([[0, 1, 2]]), zeros[:, 0], text.states, padding, text.memory
+    before = linker.read_queries(*inputs)
+    linker.fold.weight.data[1, 0] = 1  # The second head, for starts.
+    after, attention = linker.read_queries(*inputs), linker.encoder.layer[0].attention.self
+    role = linker.embeddings(inputs_embeds=queries[:, 2:] + linker.kind.weight[0])[0, 0]
+    score = attention.key(linker.embeddings(inputs_embeds=words))[0, :, 8:] @ attention.query(role)[8:] / 8**0.5
+    torch.testing.assert_close((after.starts - before.starts)[0, 0], 3 * score)
+    assert torch.equal(after.ends, before.ends)
 
 
 def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch):

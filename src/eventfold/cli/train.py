@@ -14,13 +14,14 @@ from .evaluate import print_scores
 from .options import Labelled, Limit, Model, Trees
 
 _VARIANTS = {
+    "linker": ("plain", "attention"),
     "sep2f": ("full", "single", "multi", "multi-l", "no-first-fold", "no-second-fold", "alpha-1"),
     "edag": ("full", "doc2edag", "raat"),
 }
 #: The methods that each option is for.
 _METHODS = {
     "skim": ("linker",),
-    "variant": ("sep2f", "edag"),
+    "variant": tuple(_VARIANTS),
     "preset": ("sep2f",),
     "window": ("sep2f",),
     "trees": ("edag",),

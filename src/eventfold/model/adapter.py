@@ -67,10 +67,12 @@ def trainable_linker(
     types: Sequence[str],
     hardware: Hardware,
     start: tuple[Sequence[str], Mapping[str, Tensor]] | None,
+    *,
+    attention: bool = False,
 ) -> Linker:
     """`start` is the types and weights of a pack to continue from. Its types that are not wanted are dropped."""
     backbone.requires_grad_(False)
-    linker = Linker(backbone, len(types))
+    linker = Linker(backbone, len(types), attention=attention or (start is not None and "fold.weight" in start[1]))
     rank = next((len(w) for name, w in start[1].items() if name.endswith("lora_A")), RANK) if start else RANK
     add_adapters(linker.encoder, rank, hardware)
     with torch.no_grad():

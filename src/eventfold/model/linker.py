@@ -18,6 +18,8 @@ from ..records import VECTOR_SIZE
 
 TRIGGER_WIDTH, ARGUMENT_WIDTH = 6, 24
 SPAN_SIZE, LINK_SIZE = 256, 64
+#: The layers whose attention `fold` reads, counted from the top, and a gain that lets its few weights learn in time.
+FOLD_LAYERS, FOLD_GAIN = 2, 3
 DISTANCE_EDGES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 32, 48, 72, 110)
 
 
@@ -46,7 +48,8 @@ class Linker(nn.Module):
 
     distance_buckets: Tensor
 
-    def __init__(self, backbone: Any, types: int) -> None:
+    def __init__(self, backbone: Any, types: int, *, attention: bool = False) -> None:
+        """With `attention`, a role's attention scores add to its links, as in Sep2F's second fold."""
         super().__init__()
         self.embeddings, self.encoder = backbone.embeddings, backbone.encoder
         self.heads = backbone.config.num_attention_heads
@@ -65,6 +68,8 @@ class Linker(nn.Module):
         self.role = nn.Linear(size, 2 * SPAN_SIZE + 2)
         self.status, self.coref = nn.Linear(size, 1), nn.Linear(size, VECTOR_SIZE)
         self.pair = nn.Embedding(2, 1)
+        folded = self.heads * len(self.encoder.layer[-FOLD_LAYERS:])
+        self.fold = nn.Embedding.from_pretrained(torch.zeros(folded, 2), freeze=False) if attention else None
 
         signed = torch.arange(-DISTANCE_EDGES[-1], DISTANCE_EDGES[-1] + 1)
         steps = torch.bucketize(signed.abs(), torch.tensor(DISTANCE_EDGES), right=True)
@@ -72,14 +77,18 @@ class Linker(nn.Module):
 
     def _encode(
         self, words: Tensor, positions: Tensor, bias: Tensor, memory: Sequence[Tensor] = ()
-    ) -> tuple[Tensor, list[Tensor]]:
-        """Run the encoder. Tokens read `memory`, if given, and then each other; `bias` covers both."""
+    ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
+        """Run the encoder. Tokens read `memory`, if given, and then each other; `bias` covers both.
+
+        Returns the states, each layer's keys and values, and the top layers' attention scores.
+        """
         batch, length, size = words.shape
         table = self.embeddings
         x = words + table.position_embeddings(positions + self.first_position) + table.token_type_embeddings.weight[0]
         x = table.LayerNorm(x).reshape(-1, size)
         shape = (batch, length, self.heads, size // self.heads)
-        kept = []
+        kept: list[Tensor] = []
+        scores: list[Tensor] = []
         for n, layer in enumerate(self.encoder.layer):
             attention = layer.attention.self
             queries = attention.query(x).view(shape).transpose(1, 2) * shape[3] ** -0.5
@@ -88,15 +97,16 @@ class Linker(nn.Module):
             kept += [keys, values]
             if memory:
                 keys, values = torch.cat([memory[2 * n], keys], 2), torch.cat([memory[2 * n + 1], values], 2)
-            read = (queries @ keys.transpose(2, 3) + bias).softmax(-1) @ values
+            scores = [*scores, queries @ keys.transpose(2, 3)][-FOLD_LAYERS:]
+            read = (scores[-1] + bias).softmax(-1) @ values
             x = layer.attention.output(read.transpose(1, 2).reshape(-1, size), x)
             x = layer.output(layer.intermediate(x), x)
-        return x.view(batch, length, size), kept
+        return x.view(batch, length, size), kept, scores
 
     def read_text(self, words: Tensor, padding: Tensor) -> TextPass:
         """`words` are word embeddings; `padding` is 0 on real tokens and `HIDDEN` on the rest."""
         positions = torch.arange(words.shape[1], device=words.device)
-        states, memory = self._encode(words, positions, padding[:, None, None])
+        states, memory, _ = self._encode(words, positions, padding[:, None, None])
         spans = self.trig_start(states)[:, :, None] + span_ends(self.trig_end(states), TRIGGER_WIDTH)
         triggers = self.trig_type(functional.gelu(spans + self.trig_width.weight))
         opens, closes = self.link(states).split(LINK_SIZE, -1)
@@ -121,7 +131,7 @@ class Linker(nn.Module):
         """
         foreign = (owners[:, :, None] != owners[:, None, :]).to(padding.dtype) * HIDDEN
         bias = torch.cat([padding[:, None].expand(-1, queries.shape[1], -1), foreign], -1)
-        read, _ = self._encode(queries + self.kind(kinds), positions, bias[:, None], memory)
+        read, _, scores = self._encode(queries + self.kind(kinds), positions, bias[:, None], memory)
         read = read.flatten(0, 1)[slots]
         first, last = positions.flatten()[slots[:, 0]], positions.flatten()[slots[:, 1]]
         event = functional.gelu(self.event(torch.cat([read[:, 0], read[:, 1], states[windows, first]], -1)))
@@ -133,9 +143,14 @@ class Linker(nn.Module):
         fused = functional.gelu(fused).transpose(1, 2)
 
         to_start, to_end, role_bias = self.role(read[:, 2:]).split([SPAN_SIZE, SPAN_SIZE, 2], -1)
+        starts, ends = to_start @ fused / 8 + role_bias[..., :1], to_end @ fused / 8 + role_bias[..., 1:]
+        if self.fold is not None:
+            attended = torch.cat(scores, 1).permute(0, 2, 3, 1).flatten(0, 1)[slots[:, 2:]]
+            folded = FOLD_GAIN * attended[:, :, index] @ self.fold.weight
+            starts, ends = starts + folded[..., 0], ends + folded[..., 1]
         return QueryPass(
-            starts=to_start @ fused / 8 + role_bias[..., :1],
-            ends=to_end @ fused / 8 + role_bias[..., 1:],
+            starts=starts,
+            ends=ends,
             happened=self.status(event)[:, 0],
             vectors=functional.normalize(self.coref(event), dim=-1),
         )

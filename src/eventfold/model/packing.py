@@ -52,9 +52,9 @@ def load_weights(module: nn.Module, folder: Path) -> None:
 
 def load_linker(manifest: Manifest, weights: Path) -> Linker:
     """The module with the backbone's weights, the adapter added to them, and the heads."""
-    linker = Linker(load_backbone(manifest.backbone), len(manifest.types))
-    state = {name: tensor.numpy() for name, tensor in linker.state_dict().items()}
     ours = {name: tensor.float().numpy() for name, tensor in load_file(weights).items()}
+    linker = Linker(load_backbone(manifest.backbone), len(manifest.types), attention="fold.weight" in ours)
+    state = {name: tensor.numpy() for name, tensor in linker.state_dict().items()}
     merged = {name: merge_adapter(name, state.__getitem__, ours, manifest.lora_scale) for name in state}
     linker.load_state_dict({name: torch.from_numpy(array) for name, array in merged.items()})
     return linker.eval()

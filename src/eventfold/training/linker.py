@@ -87,7 +87,9 @@ def _blend(linker: Linker, start: Mapping[str, torch.Tensor], score: Callable[[]
     trained = trained_weights(linker)
 
     def move(share: float) -> None:
-        linker.load_state_dict({name: start[name].float().lerp(w, share) for name, w in trained.items()}, strict=False)
+        # A part that the starting pack lacks began at zero.
+        moved = {name: start.get(name, 0 * w).float().lerp(w, share) for name, w in trained.items()}
+        linker.load_state_dict(moved, strict=False)
 
     def merit(share: float) -> float:
         move(share)
@@ -111,8 +113,8 @@ def _learn(job: Job, manifest: Manifest) -> dict[str, object]:
     start = None if recipe.backbone else (job.base.manifest.types, load_file(job.base.folder / WEIGHTS))
     backbone, tokenizer = load_backbone(manifest.backbone), Tokenizer(fetch(manifest.tokenizer, "tokenizer.json"))
     words = backbone.embeddings.word_embeddings.weight.detach().numpy()
-    linker = trainable_linker(backbone, manifest.types, hardware, start).to(hardware.device)
-    skim = recipe.options.get("skim", False)
+    attention, skim = recipe.options.get("variant") == "attention", recipe.options.get("skim", False)
+    linker = trainable_linker(backbone, manifest.types, hardware, start, attention=attention).to(hardware.device)
     batcher = Batcher(job.train, manifest, job.schema, tokenizer, words, _other_news(job), skim=skim)
     engine = torch_engine(linker, tokenizer, words, hardware)
     scorer = Extractor(manifest, job.schema, engine, workers=1)
