@@ -58,6 +58,6 @@ def balance(
         scores = scorer(dev, [_above(document, trigger, most - shifts[1]) for document in found])
         return sum(score.f1 for score in scores.values()) / len(scores)
 
-    triggers, arguments = max(product(_SHIFTS, _SHIFTS), key=merit)
+    triggers, arguments = max(product([0.0] if given_triggers else _SHIFTS, _SHIFTS), key=merit)
     say(f"Thresholds: dev F1 {100 * merit((0, 0)):.1f} as trained, {100 * merit((triggers, arguments)):.1f} balanced")
     _shift(linker, triggers - most, arguments - most)
